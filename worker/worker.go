@@ -52,6 +52,7 @@ type worker struct {
 	outdated    bool
 	admitting   int // requests under way
 	control     *ipc.Conn
+	links       map[*ipc.Conn]bool // the supervisor's
 	viewers     map[*ipc.Conn]*viewer
 	model       string
 	effort      string
@@ -85,7 +86,7 @@ func Run(ctx context.Context, paths ipc.Paths, folder string, listener net.Liste
 func open(ctx context.Context, paths ipc.Paths, folder string) (_ *worker, err error) {
 	w := &worker{
 		installed: ipc.Installed(), started: time.Now(), wake: make(chan struct{}, 1),
-		subAgents: make(chan struct{}, maxSubAgents), viewers: map[*ipc.Conn]*viewer{},
+		subAgents: make(chan struct{}, maxSubAgents), links: map[*ipc.Conn]bool{}, viewers: map[*ipc.Conn]*viewer{},
 	}
 	state := paths.State(folder)
 	a := &turn.Agent{Folder: folder, Paths: paths, BinDir: w.installed.Dir, Client: model.NewClient(), Changes: changes.New(folder, paths)}
@@ -151,7 +152,7 @@ func (w *worker) serve(ctx context.Context, listener net.Listener) error {
 	working, stopWork := context.WithCancel(ctx)
 	serving, stopServing := context.WithCancel(ctx)
 	interrupt := func(error) { stopWork() }
-	clients := ipc.Server{Mux: w.clientRoutes(), Admit: func(pid int, _ ipc.HelloParams) error { return w.Paths.RefuseAgents(pid) }}
+	clients := ipc.Server{Mux: w.clientRoutes(), Opened: w.attend, Admit: func(pid int, _ ipc.HelloParams) error { return w.Paths.RefuseAgents(pid) }}
 	commands := ipc.Server{Mux: w.commandRoutes()}
 
 	var actors run.Group
@@ -166,10 +167,35 @@ func (w *worker) serve(ctx context.Context, listener net.Listener) error {
 	return actors.Run()
 }
 
+func (w *worker) attend(link *ipc.Conn) {
+	w.mu.Lock()
+	w.links[link] = true
+	w.mu.Unlock()
+	<-link.Done()
+	w.mu.Lock()
+	delete(w.links, link)
+	w.mu.Unlock()
+}
+
+// close ends the folder's processes, then stays until clients have their answers and the rest of the stream.
 func (w *worker) close() error {
-	const lastWords = 5 * time.Millisecond // for answers that are on their way out
+	const patience = 2 * time.Second // with a client that does not read
 	w.host.Close()
 	err := errors.Join(w.Shell.Close(), w.Store.Close())
-	time.Sleep(lastWords)
+	w.Hub.End()
+	for deadline := time.Now().Add(patience); w.owesWords() && time.Now().Before(deadline); {
+		time.Sleep(time.Millisecond)
+	}
 	return err
+}
+
+func (w *worker) owesWords() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for link := range w.links {
+		if link.Answering() {
+			return true
+		}
+	}
+	return w.admitting > 0 || len(w.viewers) > 0
 }

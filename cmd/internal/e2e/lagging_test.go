@@ -61,3 +61,15 @@ func TestALaggingClientFollowsTheWorkerThatItsPromptReachedFirst(t *testing.T) {
 		return ended(view) && view.Items[len(view.Items)-2].Text == "the second answer"
 	})
 }
+
+func TestALaggingClientHearsTheEndOfTheTurnBeforeAStop(t *testing.T) {
+	w, c, catchUp := lagging(t)
+	wait := w.Start(w.Command("stop"))
+	time.Sleep(200 * time.Millisecond) // time for a hasty worker to leave
+	catchUp()
+	expect(t, wait(), 0)
+	view := c.await("word of the stop", func(ipc.Snapshot) bool { return ipc.CodeOf(c.link) == ipc.CodeStopped })
+	if !ended(view) {
+		t.Errorf("the stream broke off after %d items, before the turn's end", len(view.Items))
+	}
+}

@@ -25,6 +25,7 @@ type History func(last string, limit int) ipc.Page
 type Hub struct {
 	folder, epoch string
 	history       History
+	ended         chan struct{}
 
 	mu       sync.Mutex
 	seq      int64
@@ -43,7 +44,7 @@ type openItem struct {
 
 // New returns a hub whose history so far ends at the cursor stored.
 func New(folder string, history History, stored string) *Hub {
-	return &Hub{folder: folder, epoch: ipc.NewID(), history: history, stored: stored, watchers: map[chan struct{}]bool{}}
+	return &Hub{folder: folder, epoch: ipc.NewID(), history: history, ended: make(chan struct{}), stored: stored, watchers: map[chan struct{}]bool{}}
 }
 
 // Stored publishes an item that is in the journal.
@@ -161,7 +162,10 @@ func (h *Hub) Release() {
 	h.backlog, h.bytes = nil, 0
 }
 
-// Follow sends events until ctx ends or send fails. It calls joined once nothing can be missed any more.
+// End has each Follow return once it has sent all that was published.
+func (h *Hub) End() { close(h.ended) }
+
+// Follow sends events until ctx or the hub ends, or send fails. It calls joined once nothing can be missed any more.
 func (h *Hub) Follow(ctx context.Context, from ipc.ShowParams, send func(ipc.Event) error, joined func()) {
 	wake := make(chan struct{}, 1)
 	h.mu.Lock()
@@ -190,6 +194,10 @@ func (h *Hub) Follow(ctx context.Context, from ipc.ShowParams, send func(ipc.Eve
 		case <-ctx.Done():
 			return
 		case <-wake:
+		case <-h.ended:
+			if seq == h.Seq() {
+				return
+			}
 		}
 	}
 }
