@@ -47,7 +47,6 @@ func (w *worker) webSearch(ctx context.Context, query ipc.WebQuery) (string, err
 	if err != nil {
 		return "", err
 	}
-	w.host.Hide(terms.Settings.KeyVariables())
 	return w.host.Search(ctx, terms.Env, terms.Settings, query)
 }
 
@@ -60,10 +59,7 @@ func (w *worker) mcp(ctx context.Context, request ipc.MCPRequest) (ipc.MCPResult
 	if err != nil {
 		return ipc.MCPResult{}, err
 	}
-	w.host.Hide(terms.Settings.KeyVariables())
-	result, err := w.host.MCP(ctx, terms.Env, request)
-	result.Text = terms.Redact(result.Text)
-	return result, err
+	return w.host.MCP(ctx, terms.Env, terms.Settings, request)
 }
 
 func (w *worker) symbols(ctx context.Context, query ipc.SymbolQuery) ([]ipc.Symbol, error) {

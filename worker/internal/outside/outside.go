@@ -1,5 +1,6 @@
 // Package outside does for the agent's commands what needs a secret, and so cannot be done in
 // its shell: web searches and MCP requests. The heavy libraries run in a child, `sc-tool host`.
+// Answers lose their secrets here, since the shell could re-encode one past the redaction of its output.
 package outside
 
 import (
@@ -16,11 +17,9 @@ import (
 	"simplecode/ipc"
 	"simplecode/shellexec/mcpconfig"
 	"simplecode/shellexec/toolhost/wire"
+	"simplecode/worker/internal/secret"
 	"simplecode/worker/settings"
 )
-
-// A shorter value is a stand-in such as "none", and hiding it would only garble text.
-const minSecretBytes = 8
 
 // Host serves one folder. It is safe for concurrent use.
 type Host struct {
@@ -29,7 +28,6 @@ type Host struct {
 	lastRequest    atomic.Int64
 
 	mu      sync.Mutex
-	hidden  []string
 	servers *process // the parent of the MCP servers, once one is needed
 	closed  bool
 }
@@ -39,19 +37,12 @@ func New(binDir string, paths ipc.Paths, folder string) *Host {
 	return &Host{binDir: binDir, paths: paths, folder: folder}
 }
 
-// Hide names variables that no server inherits, however ordinary they look.
-func (h *Host) Hide(keyVariables []string) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.hidden = keyVariables
-}
-
-func (h *Host) inherited(env []string) map[string]string {
-	h.mu.Lock()
-	defer h.mu.Unlock()
+// inherited returns the ordinary variables, less any that holds a key of the settings, however ordinary it looks.
+func inherited(env []string, s *settings.Settings) map[string]string {
+	hidden := s.KeyVariables()
 	kept := map[string]string{}
 	for _, entry := range env {
-		if name, value, _ := strings.Cut(entry, "="); mcpconfig.Ordinary(name) && !slices.Contains(h.hidden, name) {
+		if name, value, _ := strings.Cut(entry, "="); mcpconfig.Ordinary(name) && !slices.Contains(hidden, name) {
 			kept[name] = value
 		}
 	}
@@ -70,14 +61,15 @@ func (h *Host) Search(ctx context.Context, env []string, s *settings.Settings, q
 	}
 	defer searcher.stop()
 	text, err := wire.Search.Call(ctx, searcher.conn, wire.SearchParams{
-		WebQuery: query, Env: h.inherited(env),
+		WebQuery: query, Env: inherited(env, s),
 		SearxngURL: s.Websearch.SearxngURL, BraveKey: key, BraveURL: s.Websearch.BraveURL, ExaURL: s.Websearch.ExaURL,
 	})
-	return redact([]string{key}, text, err)
+	secrets := secret.NewSet([]string{key})
+	return secrets.Redact(text), secrets.RedactError(err)
 }
 
 // MCP lists the servers or a server's tools, or calls a tool. mcp.json is read anew each time.
-func (h *Host) MCP(ctx context.Context, env []string, request ipc.MCPRequest) (result ipc.MCPResult, err error) {
+func (h *Host) MCP(ctx context.Context, env []string, s *settings.Settings, request ipc.MCPRequest) (result ipc.MCPResult, err error) {
 	config, err := mcpconfig.Load(h.paths.Home)
 	if err != nil {
 		return result, err
@@ -85,7 +77,7 @@ func (h *Host) MCP(ctx context.Context, env []string, request ipc.MCPRequest) (r
 	if request.Server == "" {
 		return ipc.MCPResult{Text: listServers(config, env)}, nil
 	}
-	params := wire.MCPParams{Request: wire.Request{ID: h.lastRequest.Add(1)}, MCPRequest: request, Env: h.inherited(env)}
+	params := wire.MCPParams{Request: wire.Request{ID: h.lastRequest.Add(1)}, MCPRequest: request, Env: inherited(env, s)}
 	if params.Launch, err = config.Resolve(request.Server, env); err != nil {
 		return result, err
 	}
@@ -93,8 +85,9 @@ func (h *Host) MCP(ctx context.Context, env []string, request ipc.MCPRequest) (r
 		return result, err
 	}
 	result, err = h.ask(ctx, params)
-	result.Text, err = redact(config.Secrets(env), result.Text, err)
-	return result, err
+	secrets := secret.NewSet(s.Secrets(env), config.Secrets(env))
+	result.Text = secrets.Redact(result.Text)
+	return result, secrets.RedactError(err)
 }
 
 func listServers(config *mcpconfig.Config, env []string) string {
@@ -168,19 +161,4 @@ func (h *Host) Close() {
 	if h.closed = true; h.servers != nil {
 		h.servers.stop()
 	}
-}
-
-// redact acts before the shell sees an answer, which it could re-encode past the redaction of its output.
-func redact(secrets []string, text string, err error) (string, error) {
-	var pairs []string
-	for _, secret := range secrets {
-		if len(secret) >= minSecretBytes {
-			pairs = append(pairs, secret, "[redacted]")
-		}
-	}
-	hide := strings.NewReplacer(pairs...)
-	if err != nil && hide.Replace(err.Error()) != err.Error() {
-		err = errors.New(hide.Replace(err.Error()))
-	}
-	return hide.Replace(text), err
 }

@@ -41,8 +41,9 @@ func TestMain(m *testing.M) {
 
 type fixture struct {
 	*Host
-	t   *testing.T
-	env []string
+	t        *testing.T
+	env      []string
+	settings settings.Settings
 }
 
 func newFixture(t *testing.T, servers string) *fixture {
@@ -66,7 +67,7 @@ func newFixture(t *testing.T, servers string) *fixture {
 // says checks the answer, or the error's text, for phrases.
 func (f *fixture) says(server, tool string, phrases ...string) string {
 	f.t.Helper()
-	result, err := f.MCP(f.t.Context(), f.env, ipc.MCPRequest{Server: server, Tool: tool})
+	result, err := f.MCP(f.t.Context(), f.env, &f.settings, ipc.MCPRequest{Server: server, Tool: tool})
 	if err != nil {
 		result.Text = err.Error()
 	}
@@ -103,7 +104,7 @@ func TestListingStartsNothing(t *testing.T) {
 func TestServerGetsOnlyItsOwnSecrets(t *testing.T) {
 	f := newFixture(t, `"a": {"command": "server", "env": {"MINE": "${TOKEN}"}}, "b": {"command": "server"},
 		"loud": {"command": "sh", "args": ["-c", "echo bad key $MINE >&2"], "env": {"MINE": "${TOKEN}"}}`)
-	f.Hide([]string{"XDG_KEY"})
+	f.settings.Websearch.BraveAPIKey = "${XDG_KEY}"
 	f.says("a", "env", "MINE=[redacted]", "LANG=zh_CN.UTF-8")
 	f.says("loud", "", "bad key [redacted]")
 	if env := f.says("b", "env", "PATH="); strings.Contains(env, "TOKEN") || strings.Contains(env, "MINE") || strings.Contains(env, "_KEY") {

@@ -70,12 +70,11 @@ func (t *turn) catchUp(ctx context.Context, prompts []*inbox.Entry) error {
 // conclude judges a reply that calls nothing.
 func (t *turn) conclude(reply model.Reply) error {
 	t.answer = reply.Message.Text()
-	cutOff := fmt.Sprintf("the answer was cut off at the output cap of %d tokens; raise request.maxTokens in %s", t.Model.MaxTokens, t.Settings.File)
 	switch {
 	case reply.Stop == model.StopRefusal:
 		return errors.New("the provider declined to answer; put the request another way, or choose another model")
 	case reply.Stop == model.StopLength:
-		return errors.New(cutOff)
+		return fmt.Errorf("the answer was cut off at the output cap of %d tokens; raise request.maxTokens in %s", t.Model.MaxTokens, t.Settings.File)
 	case t.answer == "":
 		t.warn("the model ended the turn without a word")
 	}

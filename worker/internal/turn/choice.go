@@ -1,0 +1,59 @@
+package turn
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"simplecode/ipc"
+	"simplecode/worker/settings"
+)
+
+// The choice lives outside the folder, since nothing in a project may change a provider.
+func (a *Agent) choiceFile() string { return filepath.Join(a.Paths.State(a.Folder), "model.json") }
+
+type storedChoice struct {
+	Model  string `json:"model,omitempty"`
+	Effort string `json:"effort,omitempty"`
+}
+
+// Choice returns the model and effort that the user picked for this folder.
+// A model that the settings no longer have is passed over.
+func (a *Agent) Choice(s *settings.Settings) settings.Choice {
+	var stored storedChoice
+	if data, err := os.ReadFile(a.choiceFile()); err != nil || json.Unmarshal(data, &stored) != nil {
+		return settings.Choice{}
+	}
+	if !configured(s, stored.Model) {
+		stored.Model = ""
+	}
+	return settings.Choice{Model: stored.Model, Effort: stored.Effort}
+}
+
+func configured(s *settings.Settings, name string) bool {
+	return slices.ContainsFunc(s.Models(nil), func(m ipc.ModelInfo) bool { return m.Name == name })
+}
+
+// Choose remembers a model or an effort for this folder.
+func (a *Agent) Choose(s *settings.Settings, change ipc.ModelChoice) error {
+	choice := a.Choice(s)
+	choice.Model, choice.Effort = *cmp.Or(change.Model, &choice.Model), *cmp.Or(change.Effort, &choice.Effort)
+	if choice.Model != "" && !configured(s, choice.Model) {
+		return ipc.Errorf(ipc.CodeUsage, "%s has no model %q; `sc --models` lists those that it has", s.File, choice.Model)
+	}
+	if choice.Effort != "" && !slices.Contains(settings.Efforts(), choice.Effort) {
+		return ipc.Errorf(ipc.CodeUsage, "%q is no effort; use one of %s", choice.Effort, strings.Join(settings.Efforts(), ", "))
+	}
+	data, err := json.Marshal(storedChoice{Model: choice.Model, Effort: choice.Effort})
+	if err := errors.Join(err, renameio.WriteFile(a.choiceFile(), data, 0o600)); err != nil {
+		return fmt.Errorf("cannot remember the choice: %w", err)
+	}
+	return nil
+}
