@@ -26,11 +26,6 @@ func (w *worker) readSettings() {
 	w.publishState()
 }
 
-func (w *worker) shownChoice(s *settings.Settings) settings.Choice {
-	chosen, standard := w.Choice(s), s.Default()
-	return settings.Choice{Model: cmp.Or(chosen.Model, standard.Model), Effort: cmp.Or(chosen.Effort, standard.Effort)}
-}
-
 func (w *worker) runningJobs() (count int) {
 	for _, job := range w.Shell.Jobs() {
 		if job.Running {

@@ -162,31 +162,3 @@ func (a *app) stop(ctx context.Context, args []string) error {
 	fmt.Fprintln(os.Stderr, "Nothing runs in", display.OneLine(folder))
 	return nil
 }
-
-func (a *app) socketCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "socket", Short: "Start the supervisor if need be, and print its socket's path", Args: cobra.NoArgs, PreRunE: outsideAgents,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			conn, err := ipc.Connect(cmd.Context(), a.paths, nil)
-			if err != nil {
-				return err
-			}
-			conn.Close()
-			fmt.Println(a.paths.SupervisorSocket())
-			return nil
-		},
-	}
-}
-
-func (a *app) supervisorCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "supervisor", Short: "The daemon that the first client starts", Hidden: true, Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			listener, lock, err := ipc.Inherit()
-			if err != nil {
-				return err
-			}
-			return supervisor.Run(cmd.Context(), a.paths, listener, lock)
-		},
-	}
-}

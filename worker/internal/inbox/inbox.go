@@ -4,7 +4,6 @@
 package inbox
 
 import (
-	"context"
 	"slices"
 	"strings"
 	"sync"
@@ -14,37 +13,6 @@ import (
 
 // MaxWaiting bounds the queue.
 const MaxWaiting = 256
-
-// Entry is one unfinished prompt. Only the Inbox changes it.
-type Entry struct {
-	ipc.Prompt // without its Env
-	// Client is the process that waits for a one-shot prompt.
-	Client ipc.Process `json:"client,omitzero"`
-
-	file      string
-	begun     bool     // a turn that a crash cut holds it
-	env       []string // nil after a crash, until it is handed back
-	taken     bool
-	done      chan struct{}
-	result    ipc.TurnResult
-	cancelled context.Context
-	cancel    context.CancelFunc
-}
-
-func newEntry(prompt ipc.Prompt) *Entry {
-	entry := &Entry{Prompt: prompt, done: make(chan struct{})}
-	entry.cancelled, entry.cancel = context.WithCancel(context.Background())
-	return entry
-}
-
-// Cancelled ends when the user cancels the turn that this prompt started.
-func (e *Entry) Cancelled() context.Context { return e.cancelled }
-
-// Done is closed when the prompt's turn has ended.
-func (e *Entry) Done() <-chan struct{} { return e.done }
-
-// Result is valid once Done is closed.
-func (e *Entry) Result() ipc.TurnResult { return e.result }
 
 // Inbox is a folder's queue.
 type Inbox struct {
@@ -116,17 +84,19 @@ func (b *Inbox) Add(prompt ipc.Prompt) (err error) {
 
 // Restore hands environments back to prompts that lost theirs in a crash.
 func (b *Inbox) Restore(envOf func(*Entry) []string) {
-	b.update(func() {
-		for _, entry := range b.entries {
-			if entry.env == nil {
-				entry.env = envOf(entry)
-			}
+	restored := false
+	b.mu.Lock()
+	for _, entry := range b.entries {
+		if entry.env == nil {
+			entry.env = envOf(entry)
+			restored = restored || entry.env != nil
 		}
-	})
+	}
+	b.mu.Unlock()
+	if restored {
+		b.changed()
+	}
 }
-
-// Abandoned reports whether the prompt is a one-shot whose client has gone.
-func (e *Entry) Abandoned() bool { return e.Client.PID != 0 && !e.Client.Alive() }
 
 // Escrow returns the environments of all unfinished prompts.
 func (b *Inbox) Escrow() ipc.Escrow {
@@ -168,9 +138,6 @@ func (b *Inbox) MarkBegun(inJournal func(id string) bool) (begun []*Entry) {
 	return begun
 }
 
-// Begun reports whether the prompt's turn was cut by a crash, and is to be carried on.
-func (e *Entry) Begun() bool { return e.begun }
-
 // Take gives the running turn the waiting prompts that wanted chooses.
 func (b *Inbox) Take(wanted func(*Entry) bool) []*Entry {
 	var taken []*Entry
@@ -192,8 +159,8 @@ func (b *Inbox) Take(wanted func(*Entry) bool) []*Entry {
 func (b *Inbox) Withdraw(id string) (withdrawn ipc.Queued, ok bool) {
 	b.update(func() {
 		entry := b.find(id)
-		if ok = entry != nil && !entry.taken && !entry.begun; ok {
-			withdrawn = ipc.Queued{ID: id, Text: entry.Text, Mode: entry.Mode, Images: len(entry.Images)}
+		if ok = entry != nil && entry.waits(); ok {
+			withdrawn = entry.queued()
 			b.end(entry, ipc.TurnResult{End: ipc.TurnEnd{Outcome: ipc.OutcomeCancelled}})
 		}
 	})
@@ -204,7 +171,7 @@ func (b *Inbox) Withdraw(id string) (withdrawn ipc.Queued, ok bool) {
 func (b *Inbox) Finish(result ipc.TurnResult) {
 	b.update(func() {
 		for _, entry := range slices.Clone(b.entries) {
-			if entry.taken || entry.begun {
+			if !entry.waits() {
 				b.end(entry, result)
 			}
 		}
@@ -225,7 +192,7 @@ func (b *Inbox) end(entry *Entry, result ipc.TurnResult) {
 func (b *Inbox) Cancel(id string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if slices.ContainsFunc(b.entries, func(e *Entry) bool { return (e.taken || e.begun) && (id == "" || e.ID == id) }) {
+	if slices.ContainsFunc(b.entries, func(e *Entry) bool { return !e.waits() && (id == "" || e.ID == id) }) {
 		b.entries[0].cancel()
 	}
 }
@@ -247,9 +214,10 @@ func (b *Inbox) Waiting() []ipc.Queued {
 	defer b.mu.Unlock()
 	var waiting []ipc.Queued
 	for _, entry := range b.entries {
-		if !entry.taken && !entry.begun {
-			text := strings.ToValidUTF8(entry.Text[:min(len(entry.Text), shownBytes)], "")
-			waiting = append(waiting, ipc.Queued{ID: entry.ID, Text: text, Mode: entry.Mode, Images: len(entry.Images)})
+		if entry.waits() {
+			queued := entry.queued()
+			queued.Text = strings.ToValidUTF8(queued.Text[:min(len(queued.Text), shownBytes)], "")
+			waiting = append(waiting, queued)
 		}
 	}
 	return waiting

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"simplecode/cmd/sc/internal/display"
+	"simplecode/ipc"
+	"simplecode/shellexec/jobcmd"
+)
+
+// given returns a subcommand's own flags as the user set them.
+func given(cmd *cobra.Command, names ...string) (args []string) {
+	for _, name := range names {
+		if flag := cmd.Flag(name); flag.Changed {
+			args = append(args, "--"+name+"="+flag.Value.String())
+		}
+	}
+	return args
+}
+
+func (a *app) jobsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "jobs", Short: "List the folder's jobs", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.delegate(cmd.Context(), jobcmd.Run, slices.Concat([]string{"list"}, given(cmd, "json"))...)
+		},
+	}
+	cmd.Flags().Bool("json", false, "print an array of objects")
+	return cmd
+}
+
+// completeJobs starts no worker, so a folder without one offers nothing.
+func (a *app) completeJobs(cmd *cobra.Command, args []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
+	folder, _ := a.folder()
+	if len(args) == 0 && slices.ContainsFunc(a.paths.WorkerRecords(), func(record ipc.WorkerRecord) bool { return record.Folder == folder }) {
+		session := ipc.NewSession(a.paths, ipc.SessionHandlers{})
+		defer session.Close()
+		jobs, _ := ipc.ListJobs.Call(cmd.Context(), session, ipc.FolderParams{Folder: folder}) // a shell has no place for the error
+		for _, job := range jobs {
+			ids = append(ids, cobra.CompletionWithDesc(strconv.Itoa(job.ID), display.OneLine(job.Command)))
+		}
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
+}
+
+func (a *app) logsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "logs [-f] JOB", Short: "Print a job's output", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeJobs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.delegate(cmd.Context(), jobcmd.Run, slices.Concat([]string{"logs"}, given(cmd, "follow"), args)...)
+		},
+	}
+	cmd.Flags().BoolP("follow", "f", false, "go on until the job ends")
+	return cmd
+}
+
+func (a *app) killCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "kill JOB", Short: "End a job and all that it started", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeJobs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.delegate(cmd.Context(), jobcmd.Run, "kill", args[0])
+		},
+	}
+}

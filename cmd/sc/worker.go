@@ -1,0 +1,58 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"simplecode/ipc"
+)
+
+// withWorker calls work with a way to the folder's worker.
+func (a *app) withWorker(ctx context.Context, work func(worker ipc.Caller, folder string) error) error {
+	folder, err := a.folder()
+	if err != nil {
+		return err
+	}
+	if ipc.InsideAgent() {
+		conn, err := ipc.DialWorker(ctx)
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		return work(conn, folder)
+	}
+	if _, err := os.Stat(filepath.Join(folder, ".simple-code")); errors.Is(err, fs.ErrNotExist) {
+		return work(noConversation(folder), folder)
+	}
+	session := ipc.NewSession(a.paths, ipc.SessionHandlers{})
+	defer session.Close()
+	return work(session, folder)
+}
+
+// noConversation answers for a folder that has none, so that looking does not start one.
+type noConversation string
+
+func (folder noConversation) Call(_ context.Context, _ string, _, result any) error {
+	switch list := result.(type) {
+	case *[]ipc.Job:
+		*list = []ipc.Job{}
+	case *[]ipc.Hit:
+		*list = []ipc.Hit{}
+	case *[]ipc.LogEntry:
+		*list = []ipc.LogEntry{}
+	default:
+		return ipc.Errorf(ipc.CodeNotFound, "%s has no conversation yet; use -C for another folder", string(folder))
+	}
+	return nil
+}
+
+// delegate runs the code that serves the same command in the agent's bash.
+func (a *app) delegate(ctx context.Context, run func(context.Context, ipc.Caller, string, []string, io.Writer, io.Writer) int, args ...string) error {
+	return a.withWorker(ctx, func(worker ipc.Caller, folder string) error {
+		return exitStatus(run(ctx, worker, folder, args, os.Stdout, os.Stderr))
+	})
+}
