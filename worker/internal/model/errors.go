@@ -69,6 +69,7 @@ func (c *complaint) read(body []byte, depth int) {
 	var fields struct {
 		Message, Msg, Type string
 		Code               arguments
+		Loc                []arguments // the path of the field that a validator refused
 		Error, Detail      json.RawMessage
 		Metadata           struct{ Raw arguments }
 	}
@@ -80,6 +81,11 @@ func (c *complaint) read(body []byte, depth int) {
 		c.add(string(body))
 		return
 	}
+	var path []string
+	for _, step := range fields.Loc {
+		path = append(path, string(step))
+	}
+	c.add(strings.Join(path, "."))
 	c.add(cmp.Or(fields.Message, fields.Msg))
 	c.codes = append(c.codes, string(fields.Code), fields.Type)
 	for _, inner := range [][]byte{fields.Error, fields.Detail, []byte(fields.Metadata.Raw)} {

@@ -47,6 +47,8 @@ func TestErrorsHaveAKindAndANextStep(t *testing.T) {
 		{400, saying("Could not process image"), Rejected, "Could not process image"},
 		{400, `{"error":{"code":"1301","message":"敏感内容"}}`, Rejected, "敏感内容"},
 		{422, `{"error":"bad input"}`, Rejected, "bad input"},
+		{422, `{"detail":[{"loc":["body","messages",2,"name"],"msg":"Extra inputs"}]}`, Rejected, "body.messages.2.name: Extra inputs"},
+		{422, `{"detail":[{"loc":["body","reasoning_effort"],"msg":"Extra inputs"}]}`, Fatal, "request.effort"},
 		{413, "", Overflow, "contextWindow"},
 		{400, `{"error":{"code":"1261"}}`, Overflow, "contextWindow"},
 		{400, `{"error":{"code":"context_length_exceeded"}}`, Overflow, "contextWindow"},
