@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
 	"strings"
 	"time"
@@ -88,7 +87,11 @@ func (x *exchange) newRequest(ctx context.Context, payload *body) (*http.Request
 	setDefault(header, "Content-Type", "application/json")
 	setDefault(header, "Accept", "text/event-stream")
 	setDefault(header, "User-Agent", "SimpleCode")
-	maps.DeleteFunc(header, func(_ string, values []string) bool { return values[0] == "" })
+	for name, values := range header {
+		if values[0] == "" {
+			header[name] = nil // deleting it would let net/http send a User-Agent of its own
+		}
+	}
 	return request, err
 }
 

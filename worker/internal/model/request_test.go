@@ -47,6 +47,16 @@ func TestHeadersFromTheSettingsWin(t *testing.T) {
 	}
 }
 
+func TestAnEmptyHeaderIsNotSent(t *testing.T) {
+	server := start(t, fine)
+	m := modelAt(server.URL, chatAPI, "demo")
+	m.Headers = map[string]string{"User-Agent": ""}
+	ask(t, newClient(t), m, request(user("go")))
+	if got := lastRequest(server).Header["User-Agent"]; got != nil {
+		t.Errorf("it was sent as %q", got)
+	}
+}
+
 func TestDialectByAddressProviderOrModel(t *testing.T) {
 	for _, c := range [][4]string{
 		{"https://openrouter.ai/api/v1", "p", "deepseek/deepseek-v4", openRouter},
