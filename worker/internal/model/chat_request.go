@@ -113,9 +113,11 @@ func chatReply(t *target, c content) object {
 			calls = append(calls, call)
 		default:
 			// A server takes reasoning back in the field that it sent it in.
-			if part.extra.Field == "reasoning" {
+			switch part.extra.Field {
+			case "content": // Mistral, which refuses both of the other fields
+			case "reasoning":
 				message.set("reasoning", part.Text)
-			} else {
+			default:
 				message.set("reasoning_content", part.Text)
 			}
 			if isList(part.extra.Details) {

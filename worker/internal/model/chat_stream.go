@@ -111,8 +111,12 @@ func (p *chatParser) delta(delta chatDelta) {
 	// Reasoning that is repeated in several fields counts once.
 	if thought := cmp.Or(delta.ReasoningContent, delta.Reasoning, detailed, delta.Content.thinking); thought != "" {
 		p.reply.write(p.reasoningBlock(), thought)
-		if delta.ReasoningContent == "" {
+		switch {
+		case delta.ReasoningContent != "":
+		case delta.Reasoning != "" || detailed != "":
 			p.reasoning.extra.Field = "reasoning"
+		default:
+			p.reasoning.extra.Field = "content"
 		}
 	}
 	if text := delta.Content.text + delta.Refusal.text; text != "" {

@@ -154,6 +154,7 @@ func TestAModelGetsItsOwnStateBack(t *testing.T) {
 		{chatAPI, events(delta(`"reasoning":"r"`), fragment(`"id":"functions.f:0","extra_content":{"google":"g"},`, "f", ""), done), []string{`"reasoning":"r"`, `"extra_content":{"google":"g"}`, `"tool_call_id":"functions.f:0"`}},
 		{chatAPI, events(detail(`text","text":"a"`), detail(`text","text":"b"`), detail(`text","signature":"s"`), detail(`encrypted","data":"d"`), delta(`"content":"x"`), done),
 			[]string{`"reasoning_details":[{"signature":"s","text":"ab","type":"reasoning.text"},{"data":"d","type":"reasoning.encrypted"}]`}},
+		{chatAPI, events(delta(`"content":[{"type":"thinking","thinking":[{"text":"r"}]}]`), delta(`"content":"x"`), done), []string{`{"content":"x","role":"assistant"}`}},
 	} {
 		m := modelAt("", c.protocol, "demo")
 		url := serve(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(c.stream)) })
