@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"simplecode/memory"
 )
+
+// paragraphBreak goes between the parts of a summary, which come with no space around them.
+const paragraphBreak = "\n\n"
 
 type responsesParser struct {
 	reply  *builder
@@ -71,6 +75,10 @@ func (p *responsesParser) event(kind string, data []byte) (last bool, err error)
 		p.reply.write(p.block(index, memory.Text), event.Delta)
 	case "response.output_text.done":
 		p.reply.complete(p.block(index, memory.Text), event.Text)
+	case "response.reasoning_summary_part.added":
+		if b := p.block(index, memory.Reasoning); b.text.Len() > 0 {
+			p.reply.write(b, paragraphBreak)
+		}
 	case "response.reasoning_summary_text.delta", "response.reasoning_text.delta", "response.reasoning.delta":
 		p.reply.write(p.block(index, memory.Reasoning), event.Delta)
 	case "response.function_call_arguments.delta":
@@ -121,7 +129,7 @@ func (p *responsesParser) item(index int, item responsesItem, done bool) {
 		p.reply.label(b, item.CallID, item.Name)
 		b.cut = item.Status == "incomplete"
 	case "reasoning":
-		b, whole = p.block(index, memory.Reasoning), cmp.Or(joinTexts(item.Summary), joinTexts(item.Content))
+		b, whole = p.block(index, memory.Reasoning), cmp.Or(joinSummary(item.Summary), joinTexts(item.Content))
 		// What the item carries when it is added is not what it must be replayed with.
 		if done {
 			p.reply.seal(b, item.Encrypted)
@@ -134,6 +142,16 @@ func (p *responsesParser) item(index int, item responsesItem, done bool) {
 	if done {
 		p.reply.complete(b, whole)
 	}
+}
+
+func joinSummary(raw json.RawMessage) string {
+	var parts []struct{ Text string }
+	_ = json.Unmarshal(raw, &parts) // anything else says nothing
+	var texts []string
+	for _, part := range parts {
+		texts = append(texts, part.Text)
+	}
+	return strings.Join(texts, paragraphBreak)
 }
 
 func (p *responsesParser) end(outcome responsesOutcome, incomplete bool) error {
