@@ -73,8 +73,8 @@ func (s *Settings) credentials() []credential {
 // doubtfulKeys names the API keys that are literal, but look like an attempt at a variable.
 func (s *Settings) doubtfulKeys() []string {
 	var keys []string
-	for name, p := range s.catalog.Providers {
-		if c := apiKey("providers."+name+".apiKey", p.APIKey); strings.HasPrefix(c.literal(), "$") {
+	for _, c := range s.credentials() {
+		if c.header == "" && strings.HasPrefix(c.literal(), "$") {
 			keys = append(keys, c.key)
 		}
 	}

@@ -162,6 +162,7 @@ func TestWarnings(t *testing.T) {
 		edited("8000", `8000, "capability": {}`):           `"providers.p.models.org/小.capabilities"`,
 		with(`"model": "other"`):                           `"model" is given twice`,
 		edited("${P_KEY}", "$secret"):                      "providers.p.apiKey is sent as it is written",
+		with(`"websearch": {"braveApiKey": "$secret"}`):    "websearch.braveApiKey is sent as it is written",
 		with(`"$schema": "x", "bash": {"$comment": [""]}`): "",
 	} {
 		got := strings.Join(parsed(t, text).Warnings, "\n")
