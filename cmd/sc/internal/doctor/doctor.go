@@ -88,6 +88,16 @@ func (e *examination) keys(s *settings.Settings) {
 			e.note(warning, "keys", "%s: %s", model.Name, model.Problem)
 		}
 	}
+	chosen, err := s.Resolve(settings.Choice{}, os.Environ())
+	if err != nil {
+		return // it is among the above
+	}
+	if _, err := s.VisionModel(os.Environ()); err != nil && !chosen.Images {
+		e.note(fault, "keys", "no turn starts without the key of visionModel: %v", err)
+	}
+	if _, err := s.SummaryModel(os.Environ()); err != nil {
+		e.note(fault, "keys", "no turn starts without the key of memory.summaryModel: %v", err)
+	}
 }
 
 func (e *examination) mcp() {
