@@ -41,7 +41,8 @@ func (c *Client) Release() {
 // When ctx ends, it returns the words so far with ctx's error; any other error is an *Error.
 func (c *Client) Stream(ctx context.Context, m settings.Model, loop settings.Loop, env []string, r Request, progress Progress) (Reply, error) {
 	t := newTarget(m)
-	x := exchange{transport: c.transport, target: t, env: env, idle: time.Duration(loop.StreamIdleTimeoutMs) * time.Millisecond}
+	idle := time.Duration(loop.StreamIdleTimeoutMs) * time.Millisecond
+	x := exchange{transport: c.transport, target: t, env: env, idle: idle, stall: max(idle, leastStall)}
 	request := c.encode(t, &r)
 	for attempt := 1; ; attempt++ {
 		reply := &builder{target: t, progress: progress, prefix: request.prefix}

@@ -25,6 +25,9 @@ const (
 	afterFinish = 3 * time.Second
 	// How long to wait for the response to close after the last event, which keeps its connection usable.
 	afterLast = 50 * time.Millisecond
+	// Pings may be all that a server sends while its model thinks or waits in a queue, so
+	// they are no silence. But a gateway also pings for a model that will never answer.
+	leastStall = 30 * time.Minute
 )
 
 // exchange is one request and its response. It follows no redirect, since the key would go along.
@@ -32,7 +35,8 @@ type exchange struct {
 	*target
 	transport *http.Transport
 	env       []string
-	idle      time.Duration
+	// idle is how long the server may send nothing at all, and stall nothing that adds to the reply.
+	idle, stall time.Duration
 }
 
 func (x *exchange) run(ctx context.Context, payload *body, reply *builder) (Reply, *Error) {
@@ -45,6 +49,9 @@ func (x *exchange) run(ctx context.Context, payload *body, reply *builder) (Repl
 	silence := &Error{Kind: Transient, Message: fmt.Sprintf("the server sent nothing for %v (loop.streamIdleTimeoutMs)", x.idle)}
 	stream := &watchedReader{patience: x.idle, timer: time.AfterFunc(x.idle, func() { cancel(silence) })}
 	defer stream.timer.Stop()
+	stalled := &Error{Kind: Transient, Message: fmt.Sprintf("the server kept the stream open for %v and added nothing to the reply (loop.streamIdleTimeoutMs can allow longer)", x.stall)}
+	stall := time.AfterFunc(x.stall, func() { cancel(stalled) })
+	defer stall.Stop()
 
 	response, err := x.transport.RoundTrip(request)
 	if err != nil {
@@ -55,7 +62,7 @@ func (x *exchange) run(ctx context.Context, payload *body, reply *builder) (Repl
 	if response.StatusCode/100 != 2 {
 		return Reply{}, refusal(response, stream)
 	}
-	if err := x.read(stream, reply); err != nil {
+	if err := x.read(stream, stall, reply); err != nil {
 		failure := linkFailure(ctx, "the stream broke", err)
 		if failure.Kind == Rejected && reply.size > 0 {
 			failure.Kind = Fatal // a server that has begun to answer found nothing wrong with the request
@@ -118,13 +125,13 @@ func linkFailure(ctx context.Context, what string, err error) *Error {
 	return failure
 }
 
-// read feeds the stream to the protocol's parser, until its ending.
-func (x *exchange) read(stream *watchedReader, reply *builder) error {
+// read feeds the stream to the protocol's parser, until its ending. It restarts stall as the reply grows.
+func (x *exchange) read(stream *watchedReader, stall *time.Timer, reply *builder) error {
 	parser := x.newParser(reply)
 	// Some servers leave out the blank line that ends their last event.
 	terminated := io.MultiReader(stream, strings.NewReader("\n\n"))
 	for event, err := range sse.Read(terminated, &sse.ReadConfig{MaxEventSize: maxEventBytes}) {
-		last := false
+		last, before := false, reply.size
 		switch data := strings.TrimSpace(event.Data); {
 		case errors.Is(err, bufio.ErrTooLong):
 			return pastLimit(fmt.Sprintf("%d MiB in one event", maxEventBytes>>20))
@@ -142,6 +149,9 @@ func (x *exchange) read(stream *watchedReader, reply *builder) error {
 		}
 		if err != nil || last {
 			return err
+		}
+		if reply.size > before {
+			stall.Reset(x.stall)
 		}
 		if reply.stop != "" {
 			stream.patience = min(x.idle, afterFinish)

@@ -165,6 +165,34 @@ func TestSilenceIsAFailure(t *testing.T) {
 	}
 }
 
+func TestPingsAloneDoNotHoldARequestForEver(t *testing.T) {
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		for r.Context().Err() == nil {
+			_, _ = io.WriteString(w, ": working\n\n"+events(`{"type":"ping"}`, delta(`"content":""`)))
+			w.(http.Flusher).Flush()
+		}
+	})
+	eachProtocol(t, func(t *testing.T, protocol string) {
+		client, target := newClient(t), newTarget(modelAt(url, protocol, "demo"))
+		x := exchange{target: target, transport: client.transport, idle: time.Hour, stall: 20 * time.Millisecond}
+		_, failure := x.run(t.Context(), client.encode(target, new(request(user("go")))), &builder{target: target})
+		if failure == nil || failure.Kind != Transient || !strings.Contains(failure.Message, "added nothing to the reply") {
+			t.Errorf("got %v", failure)
+		}
+	})
+}
+
+func TestAReplyThatGrowsHasNotStalled(t *testing.T) {
+	for _, event := range []string{delta(`"content":"a"`), delta(`"reasoning":"r"`), fragment("", "f", "{")} {
+		x, stall := exchange{target: newTarget(modelAt("", chatAPI, "demo")), stall: time.Hour}, time.NewTimer(time.Hour)
+		stall.Stop()
+		if err := x.read(watch(strings.NewReader(events(event, done))), stall, &builder{target: x.target}); err != nil || !stall.Stop() {
+			t.Errorf("%s did not restart the timer: %v", event, err)
+		}
+	}
+}
+
 func TestAConnectionLeftOpenAfterTheEndingIsNoFailure(t *testing.T) {
 	eachProtocol(t, func(t *testing.T, protocol string) {
 		stream := readFile(t, fixtures[protocol])

@@ -143,7 +143,7 @@ func wantSoundJSON(t *testing.T, text string) {
 func parse(m settings.Model, source io.Reader, progress Progress) (Reply, error) {
 	x := exchange{target: newTarget(m), idle: time.Hour}
 	reply := &builder{target: x.target, progress: progress}
-	if err := x.read(watch(source), reply); err != nil {
+	if err := x.read(watch(source), time.NewTimer(time.Hour), reply); err != nil {
 		return Reply{}, err
 	}
 	result, failure := reply.reply()
