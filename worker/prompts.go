@@ -41,7 +41,7 @@ func (w *worker) submit(ctx context.Context, prompt ipc.Prompt) (ipc.None, error
 		if err != nil {
 			return ipc.None{}, ipc.Errorf(ipc.CodeUsage, "%s: %v", cmp.Or(image.Name, "the image"), err)
 		}
-		prompt.Images[i].Data = prepared.Data
+		prompt.Images[i].Data = prepared
 	}
 	w.lendEnv(prompt.ID, prompt.Env)
 	if err := w.Inbox.Add(prompt); err != nil {

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"simplecode/worker/internal/secret"
 )
 
 const maxMessageRunes = 600
@@ -185,16 +187,11 @@ func (e *Error) obey(header http.Header) *Error {
 
 // sanitize makes the message one short line without keys: servers quote what they are sent.
 func (e *Error) sanitize(t *target) {
-	const shortestKey = 8 // anything shorter is a stand-in such as "none"
 	secrets := []string{t.APIKey}
 	for _, value := range t.Headers {
 		secrets = append(secrets, value[strings.LastIndexByte(value, ' ')+1:])
 	}
-	for _, secret := range secrets {
-		if len(secret) >= shortestKey {
-			e.Message = strings.ReplaceAll(e.Message, secret, "[redacted]")
-		}
-	}
+	e.Message = secret.NewSet(secrets).Redact(e.Message)
 	line := strings.Join(strings.FieldsFunc(e.Message, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 	if e.Message = fmt.Sprintf("%.*s", maxMessageRunes, line); e.Message != line {
 		e.Message += "…"

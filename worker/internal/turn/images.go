@@ -33,8 +33,8 @@ func (a *Agent) AttachImage(ctx context.Context, callID string, data []byte) (st
 	if len(t.running.images) == MaxImages {
 		return "", ipc.Errorf(ipc.CodeFailed, "one command may add at most %d images; ask for the rest in another", MaxImages)
 	}
-	t.running.images = append(t.running.images, prepared.Data)
-	name, _ := nameImage(prepared.Data)
+	t.running.images = append(t.running.images, prepared)
+	name, _ := nameImage(prepared)
 	return t.Store.FilesPath(t.number, name), nil
 }
 
@@ -58,7 +58,7 @@ func (t *turn) storeImage(ctx context.Context, data []byte) (part memory.Part, e
 	if part.Description = t.described[name]; part.Description != "" {
 		return part, nil
 	}
-	part.Description, err = images.Describe(ctx, *t.vision, t.Settings.Loop, t.Env, images.Prepared{Data: data, MediaType: mediaType})
+	part.Description, err = images.Describe(ctx, *t.vision, t.Settings.Loop, t.Env, data)
 	if err != nil {
 		t.warn("the vision model did not describe an image: " + err.Error())
 		part.Description = t.Redact(fmt.Sprintf("(The vision model failed: %v. Use view_image on it to try again.)", err))

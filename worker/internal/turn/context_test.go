@@ -1,0 +1,32 @@
+package turn
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+
+	"simplecode/worker/settings"
+)
+
+func TestAnUnfinishedSummaryDoesNotPassForAWholeOne(t *testing.T) {
+	for finish, want := range map[string]string{
+		"stop":           "So far <nil>",
+		"length":         "So far\n[The summary was cut off here.] <nil>",
+		"content_filter": " the provider declined to write it",
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "text/event-stream")
+			fmt.Fprintf(w, `data: {"choices":[{"delta":{"content":"So far"},"finish_reason":%q}]}`+"\n\ndata: [DONE]\n\n", finish)
+		}))
+		t.Cleanup(server.Close)
+		terms := Terms{
+			Settings:   &settings.Settings{Loop: settings.Loop{StreamIdleTimeoutMs: 30_000}},
+			summarizer: settings.Model{Name: "demo", Protocol: settings.OpenAIChat, BaseURL: server.URL, MaxTokens: 100},
+		}
+		text, err := terms.summarize(t.Context(), "Summarise.", "The turns.")
+		if got := fmt.Sprint(text, " ", err); got != want {
+			t.Errorf("%s: got %q, want %q", finish, got, want)
+		}
+	}
+}
