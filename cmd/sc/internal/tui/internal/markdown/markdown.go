@@ -88,16 +88,25 @@ func (r *Renderer) code(line, text string, indent int) string {
 	return line
 }
 
+// openFence starts a code block, if text is the line that opens one, and returns its heading.
+func (r *Renderer) openFence(text string, indent int) (heading string, opened bool) {
+	marks := leading(text, "`") + leading(text, "~")
+	if len(marks) < 3 || strings.Contains(text[len(marks):], "`") {
+		return "", false
+	}
+	r.fence = fence{marks: marks, language: strings.TrimSpace(text[len(marks):]), indent: indent}
+	return r.Theme.Dim.Paint(strings.TrimSpace("─── " + r.fence.language)), true
+}
+
 func (r *Renderer) block(text string, indent int) []string {
-	if marks := leading(text, "`") + leading(text, "~"); len(marks) >= 3 && !strings.Contains(text[len(marks):], "`") {
-		r.fence = fence{marks: marks, language: strings.TrimSpace(text[len(marks):]), indent: indent}
-		return []string{r.Theme.Dim.Paint(display.Truncate(strings.TrimSpace("─── "+r.fence.language), r.Width))}
+	if heading, opened := r.openFence(text, indent); opened {
+		return []string{display.Truncate(heading, r.Width)}
 	}
 	if marks := strings.ReplaceAll(text, " ", ""); len(marks) >= 3 && cmp.Or(leading(marks, "-"), leading(marks, "*"), leading(marks, "_")) == marks {
 		return []string{r.Theme.Dim.Paint(strings.Repeat("─", min(r.Width, 20)))}
 	}
 
-	margin := strings.Repeat(" ", min(indent, r.Width/4))
+	margin, quoted := strings.Repeat(" ", min(indent, r.Width/4)), strings.HasPrefix(text, ">")
 	for strings.HasPrefix(text, ">") && display.Width(margin) < r.Width/3 {
 		margin, text = margin+r.Theme.Dim.Paint("│ "), strings.TrimLeft(text[1:], " ")
 	}
@@ -114,8 +123,13 @@ func (r *Renderer) block(text string, indent int) []string {
 	case isNumbering(word):
 		marker, text = word+" ", rest
 	}
-	hanging := strings.Repeat(" ", display.Width(marker))
-	return display.Wrap(inline(r.Theme, style, text), r.Width, margin+r.Theme.Accent.Paint(marker), margin+hanging)
+	first, hanging := margin+r.Theme.Accent.Paint(marker), strings.Repeat(" ", display.Width(marker))
+	if marker != "" && !quoted {
+		if heading, opened := r.openFence(text, indent+len(hanging)); opened {
+			return []string{display.Truncate(first+heading, r.Width)}
+		}
+	}
+	return display.Wrap(inline(r.Theme, style, text), r.Width, first, margin+hanging)
 }
 
 // leading returns the run of the given characters with which text starts.

@@ -41,6 +41,7 @@ var documents = []struct{ name, source, want string }{
 	{"quote", "> > a", "│ │ a"},
 	{"rule", "* * *", "────────────────────"},
 	{"code", "1. a\n   ```go\n   \t# **x**\n\n   ```\nb", "1. a\n─── go\n # **x**\n\n───\nb"},
+	{"code that starts a list item", "10. ```sh\n    make\n    ```\n**b**", "10. ─── sh\nmake\n───\n{b}b{}"},
 	{"fence in a fence", "````\n```\n````", "───\n```\n───"},
 	{"long code stays whole", "```\n" + strings.Repeat("ab ", 20) + "\n```", "───\n" + strings.Repeat("ab ", 20) + "\n───"},
 	{"diff", "```diff\n-a\n+b\n```", "─── diff\n{r}-a{}\n{g}+b{}\n───"},
