@@ -100,6 +100,24 @@ func TestHistoryKeepsTheUnsentDraft(t *testing.T) {
 	}
 }
 
+func TestHistoryKeepsWhatIsWrittenOverARecalledMessage(t *testing.T) {
+	var e Editor
+	var h History
+	h.AddOlder([]string{"older", "old"})
+	h.Step(&e, -1)
+	e.Clear()
+	e.Type("precious")
+	h.Step(&e, -1)
+	if h.Step(&e, 1); e.Draft().String() != "precious" {
+		t.Errorf("came back to %q", e.Draft())
+	}
+	h.Add(e.Draft())
+	h.Step(&e, -1)
+	if h.Step(&e, -1); e.Draft().String() != "old" {
+		t.Errorf("the recalled message became %q", e.Draft())
+	}
+}
+
 func FuzzCursorStaysInTheField(f *testing.F) {
 	f.Add("one 二\tthree\n👨‍👩‍👧 0123456789", []byte{0, 1, 8, 3, 9, 7})
 	f.Add("a 0123456\t一", []byte{0})

@@ -6,7 +6,8 @@ import "slices"
 type History struct {
 	entries []Draft // oldest first
 	back    int     // how many steps from the unsent draft
-	unsent  Draft
+	// left is what the editor held at each step, so that a walk loses nothing that was written.
+	left map[int]Draft
 }
 
 // Add records a message as the latest, and ends the walk.
@@ -14,7 +15,7 @@ func (h *History) Add(draft Draft) {
 	if n := len(h.entries); n == 0 || !slices.Equal(h.entries[n-1], draft) {
 		h.entries = append(h.entries, draft)
 	}
-	h.back = 0
+	h.back, h.left = 0, nil
 }
 
 // AddOlder records messages, oldest first, that precede all the others.
@@ -32,11 +33,12 @@ func (h *History) Step(e *Editor, direction int) bool {
 	if back < 0 || back > len(h.entries) {
 		return false
 	}
-	if h.back == 0 {
-		h.unsent = e.Draft()
+	if h.left == nil {
+		h.left = map[int]Draft{}
 	}
-	if h.back = back; back == 0 {
-		e.Set(h.unsent)
+	h.left[h.back], h.back = e.Draft(), back
+	if back == 0 || len(h.left[back]) > 0 {
+		e.Set(h.left[back])
 	} else {
 		e.Set(h.entries[len(h.entries)-back])
 	}
