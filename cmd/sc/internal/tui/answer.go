@@ -16,7 +16,7 @@ import (
 const (
 	// pauseBefore is how long the card has been shown, and the keyboard still, before a key can answer.
 	pauseBefore = 500 * time.Millisecond
-	// pauseAfter is how long y or a waits to see whether it begins a word.
+	// pauseAfter is how soon another letter must follow to make a word of the key.
 	pauseAfter = 300 * time.Millisecond
 	// lateAnswerTime is how long an answer may still come for a card that closed by itself.
 	lateAnswerTime = 10 * time.Second
@@ -28,6 +28,7 @@ type answer struct {
 	card       string
 	typed      string
 	letter     string // typed, in lower case
+	began      time.Time
 	needsEnter bool
 	reason     *editor.Editor // once the user denies
 }
@@ -49,7 +50,7 @@ func (m *model) beginAnswer(typed string) tea.Cmd {
 	if isAnswerWord(m.input.Draft().Visible()) {
 		m.input.Set(nil) // an earlier try that came too soon
 	}
-	begun := &answer{card: m.card().ID, typed: typed, letter: strings.ToLower(typed), needsEnter: !m.input.Empty()}
+	begun := &answer{card: m.card().ID, typed: typed, letter: strings.ToLower(typed), began: time.Now(), needsEnter: !m.input.Empty()}
 	switch m.answer = begun; {
 	case begun.needsEnter:
 		return nil
@@ -71,12 +72,26 @@ func (m *model) answerKey(key tea.KeyPressMsg) tea.Cmd {
 	case name == "esc" || name == "ctrl+c":
 		m.answer = nil
 	case m.answer.reason != nil:
-		edit(m.answer.reason, key)
+		m.answer.editReason(key)
 	case key.Text != m.answer.typed: // else the key bounced
 		m.unanswer()
 		return m.inputKey(key)
 	}
 	return nil
+}
+
+// editReason keeps an n that turns out to begin a word: "never do that" must not become "ever do that".
+func (a *answer) editReason(key tea.KeyPressMsg) {
+	if !a.needsEnter && a.reason.Empty() && time.Since(a.began) < pauseAfter && firstWord(key.Text) != "" {
+		a.reason.Type(a.typed)
+	}
+	edit(a.reason, key)
+}
+
+// firstWord returns the English letters with which text starts, in lower case.
+func firstWord(text string) string {
+	text = strings.ToLower(text)
+	return strings.TrimSuffix(text, strings.TrimLeft(text, lowerCase))
 }
 
 // unanswer gives a letter that turned out to be typing to the draft.
@@ -98,8 +113,8 @@ func (m *model) confirmAnswer() tea.Cmd {
 	if a.reason != nil {
 		reason = a.reason.Draft().String()
 	}
-	if strings.EqualFold(reason[:strings.IndexAny(reason+" ", " ,.!")], "o") {
-		reason = a.typed + reason // the user wrote "no"
+	if firstWord(reason) == "o" {
+		reason = a.typed + reason // the user wrote "no", slowly
 	}
 	return m.answerCard(a.card, a.letter, reason)
 }

@@ -25,7 +25,7 @@ func (s *terminal) asked() *terminal {
 func TestAnsweringCards(t *testing.T) {
 	w := newWorld(t, scripted.Obey)
 	s := open(t, w).send(asking).sees("Allow this command? 4:5", "$ echo yes >> .secret", "! ", "Always saves: ", "y once  a always  n deny")
-	s.asked().press("n").sees("Why not?").send("o, use a sample").finishes(1).sees("denied", "says: no, use a sample")
+	s.asked().press("n").sees("Why not?").send("o，use a sample").finishes(1).sees("denied", "says: no，use a sample")
 	s.send(asking).asked().press("y").finishes(2)
 	s.send(asking).asked().press("a", enter).finishes(3)
 	s.send(asking).finishes(4)
@@ -60,7 +60,7 @@ func TestAnAnswerThatComesTooLateIsNoMessage(t *testing.T) {
 	w := newWorld(t, scripted.Obey)
 	first, second, third := open(t, w), open(t, w), open(t, w)
 	first.send(asking).asked()
-	second.asked().press("n", "because").sees("✗ because")
+	second.asked().press("never, because").sees("✗ never, because")
 	first.press("y").finishes(1)
 	second.finishes(1).press(" of this", enter).sees("already been answered")
 	third.finishes(1).send("y").sees("Not sent")
@@ -76,4 +76,9 @@ func TestACardShowsAllOfItsCommand(t *testing.T) {
 	s := start(t, w.Command(), vt.NewEmulator(40, 12)).sees("SimpleCode").send("go")
 	s.sees(`$ touch .secret # \x1b[2K\rls\u202e`, "echo 0\n", "echo 29\n", "Allow this command?", "$ touch .secret", "! ", "lines above", "y once").counts("echo 29", 1)
 	s.press(esc).sees("■ Interrupted").counts("y once", 0)
+}
+
+func TestAMessageSentUnderACardStaysInView(t *testing.T) {
+	w := newWorld(t, scripted.Obey)
+	open(t, w).send(asking).sees("y once").send("请用别的文件").sees("↳ 请用别的文件", "Allow this command?", "y once")
 }

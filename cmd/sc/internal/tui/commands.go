@@ -15,6 +15,8 @@ import (
 	"simplecode/ipc"
 )
 
+const lowerCase = "abcdefghijklmnopqrstuvwxyz"
+
 // command is a slash command. One without help is not listed.
 type command struct {
 	name, argument, help string
@@ -51,7 +53,7 @@ func parseCommand(text string) (name, argument string, ok bool) {
 	if !ok {
 		return "", "", false
 	}
-	argument = strings.TrimLeft(rest, "abcdefghijklmnopqrstuvwxyz")
+	argument = strings.TrimLeft(rest, lowerCase)
 	name = rest[:len(rest)-len(argument)]
 	if name == "" || argument != "" && argument == strings.TrimLeftFunc(argument, unicode.IsSpace) {
 		return "", "", false

@@ -58,7 +58,7 @@ func (m *model) layout() frame {
 
 	var above []string
 	if card := m.card(); card != nil {
-		above = m.cardRows(card)
+		above = append(m.queueRows(), m.cardRows(card)...)
 	} else {
 		above = slices.Concat(m.activity(), m.queueRows())
 		above = append(m.feed.Live(time.Now(), m.height-len(f.rows)-len(above)), above...)
