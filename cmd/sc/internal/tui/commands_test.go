@@ -118,3 +118,12 @@ func TestAStoppedFolderStaysStoppedUntilSomebodyWantsIt(t *testing.T) {
 	w.Run("say: followed")
 	s.finishes(3)
 }
+
+func TestCtrlCLeavesATurnWhoseWorkerIsFrozen(t *testing.T) {
+	w := newWorld(t, scripted.Sequence(scripted.Reply{Text: "half an answer", Hang: true}))
+	s := open(t, w).send("go").sees("half an answer")
+	worker := w.Status(w.Folder).PID
+	w.Signal(worker, syscall.SIGSTOP)
+	defer w.Signal(worker, syscall.SIGCONT)
+	s.press(ctrlC, ctrlC).sees("Ctrl+C again").press(ctrlC).exits()
+}

@@ -46,7 +46,13 @@ func (m *model) inputKey(key tea.KeyPressMsg) tea.Cmd {
 	case name == "ctrl+c" && !m.input.Empty():
 		m.input.Clear()
 		m.hint = "Cleared; Ctrl+Y brings it back"
-	case name == "esc", name == "alt+esc", name == "ctrl+c" && m.busy():
+	case name == "esc", name == "alt+esc":
+		return m.interrupt()
+	case name == "ctrl+c" && m.busy():
+		if m.interrupted { // and yet it runs: the worker may be frozen
+			m.hint = exitHint
+		}
+		m.interrupted = true
 		return m.interrupt()
 	case name == "ctrl+c":
 		m.hint = exitHint

@@ -60,7 +60,7 @@ func (m *model) apply(event ipc.Event) {
 	case ipc.EventItem:
 		m.sent(event.Item.PromptID)
 		if event.Item.Kind == ipc.ItemEnd && !m.turnBegan.IsZero() {
-			m.turnBegan = time.Now() // for a turn that follows at once
+			m.turnBegan, m.interrupted = time.Now(), false // for a turn that follows at once
 		}
 	case ipc.EventStatus:
 		m.setStatus(*event.Status, time.Now())
@@ -92,7 +92,7 @@ func (m *model) setStatus(status ipc.FolderStatus, began time.Time) {
 	if status.State == ipc.StateRunning || status.State == ipc.StateWaiting {
 		m.turnBegan = cmp.Or(m.turnBegan, began)
 	} else {
-		m.turnBegan = time.Time{}
+		m.turnBegan, m.interrupted = time.Time{}, false
 	}
 }
 

@@ -66,18 +66,19 @@ type model struct {
 
 // shown is what belongs to the folder on the screen.
 type shown struct {
-	folder    string
-	status    ipc.FolderStatus
-	context   ipc.ContextUsage
-	queue     []ipc.Queued
-	link      error // why the stream is down
-	turnBegan time.Time
-	sending   []ipc.Queued // not acknowledged yet
-	cards     cards
-	recall    recall
-	earlier   string   // the cursor for /history in plain lines
-	index     []string // paths to complete
-	indexed   time.Time
+	folder      string
+	status      ipc.FolderStatus
+	context     ipc.ContextUsage
+	queue       []ipc.Queued
+	link        error // why the stream is down
+	turnBegan   time.Time
+	interrupted bool         // by Ctrl+C, and the turn has yet to end
+	sending     []ipc.Queued // not acknowledged yet
+	cards       cards
+	recall      recall
+	earlier     string   // the cursor for /history in plain lines
+	index       []string // paths to complete
+	indexed     time.Time
 }
 
 func newModel(ctx context.Context, paths ipc.Paths, options Options) *model {
