@@ -17,13 +17,12 @@ const pageItems = 60
 // pager reads back through the conversation on the alternate screen, since nothing
 // can be put above a terminal's scrollback. It loads earlier pages as they are reached.
 type pager struct {
-	look    feed.Look
-	items   []ipc.Item
-	rows    []string
-	starts  []int // the first row of each item
-	top     int   // the first row in view
-	before  string
-	loading bool
+	look   feed.Look
+	items  []ipc.Item
+	rows   []string
+	starts []int // the first row of each item
+	top    int   // the first row in view
+	before string
 }
 
 func (m *model) openPager(full bool) tea.Cmd {
@@ -53,7 +52,7 @@ func (p *pager) prepend(page ipc.Page) {
 		starts = append(starts, start+len(rows))
 	}
 	p.items, p.rows, p.starts = slices.Concat(page.Items, p.items), append(rows, p.rows...), starts
-	p.top, p.before, p.loading = p.top+len(rows), page.Before, false
+	p.top, p.before = p.top+len(rows), page.Before
 }
 
 // restyle lays all out anew, and keeps in view the item that was at the top.
@@ -85,10 +84,9 @@ func (m *model) pagerKey(name string) tea.Cmd {
 func (m *model) scroll(rows int) tea.Cmd {
 	p := m.pager
 	p.top = max(0, min(p.top+rows, len(p.rows)-m.height+1))
-	if p.top > m.height || p.before == "" || p.loading {
+	if p.top > m.height || p.before == "" {
 		return nil
 	}
-	p.loading = true
 	params := ipc.PageParams{Folder: m.folder, Before: p.before, Limit: pageItems}
 	return call(m, ipc.PageHistory, params, func(page ipc.Page) tea.Cmd {
 		if m.pager != p || p.before != params.Before {

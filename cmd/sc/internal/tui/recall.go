@@ -13,9 +13,8 @@ const recallPage = 300
 // recall is the input's history. It is the conversation's own, so it needs no file and holds no key.
 type recall struct {
 	editor.History
-	opened  bool
-	before  string // the cursor for older messages; empty when there are none
-	loading bool
+	opened bool
+	before string // the cursor for older messages; empty when there are none
 }
 
 func (r *recall) open(snapshot *ipc.Snapshot) {
@@ -33,17 +32,16 @@ func (r *recall) add(page ipc.Page) {
 		}
 	}
 	r.AddOlder(texts)
-	r.before, r.loading = page.Before, false
+	r.before = page.Before
 }
 
 func (m *model) recallOlder() tea.Cmd {
-	if m.recall.Step(&m.input, -1) || m.recall.before == "" || m.recall.loading {
+	if m.recall.Step(&m.input, -1) || m.recall.before == "" {
 		return nil
 	}
-	m.recall.loading = true
 	params, draft := ipc.PageParams{Folder: m.folder, Before: m.recall.before, Limit: recallPage}, m.input.Draft().String()
 	return call(m, ipc.PageHistory, params, func(page ipc.Page) tea.Cmd {
-		if params.Folder != m.folder {
+		if params.Folder != m.folder || params.Before != m.recall.before {
 			return nil
 		}
 		if m.recall.add(page); m.input.Draft().String() != draft {
