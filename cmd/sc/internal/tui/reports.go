@@ -26,11 +26,7 @@ func (m *model) showContext(string) tea.Cmd {
 	return call(m, ipc.GetContext, m.envParams(), func(detail ipc.ContextDetail) tea.Cmd {
 		u, tokens := detail.Usage, display.Tokens
 		hot, cache := "no turns yet", "no request yet"
-		switch {
-		case detail.LastTurn == 0:
-		case detail.FirstHotTurn > detail.LastTurn:
-			hot = "no turns"
-		default:
+		if detail.LastTurn > 0 {
 			hot = fmt.Sprintf("turns %d–%d, word for word", max(1, detail.FirstHotTurn), detail.LastTurn)
 		}
 		if u.LastInput > 0 {

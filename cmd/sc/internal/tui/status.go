@@ -21,8 +21,6 @@ func (m *model) activity() []string {
 	switch _, queued := m.lastQueued(); {
 	case errors.Is(m.link, ipc.ErrClosed):
 		row = m.feed.Warn.Paint("! Reconnecting…")
-	case m.others[m.folder].State == ipc.StateUnresponsive:
-		row = m.feed.Warn.Paint("! The worker does not answer; `sc stop` ends it")
 	case !m.busy():
 		return nil
 	default:

@@ -120,11 +120,10 @@ func (l Look) end(end *ipc.TurnEnd) []string {
 		}
 		rows = l.Marked(l.Dim, "■ ", summary)
 	}
-	return append(rows, l.Changes(end.Changes)...)
+	return append(rows, l.changes(end.Changes)...)
 }
 
-// Changes returns the rows of a change report.
-func (l Look) Changes(changes []ipc.FileChange) []string {
+func (l Look) changes(changes []ipc.FileChange) []string {
 	var rows []string
 	for i, change := range changes {
 		if !l.Full && i == changeRows && len(changes) > changeRows+1 {
