@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { Answer, Card } from "../../shared/protocol";
 import { Icon } from "../controls";
 import { useFolder } from "../folder";
@@ -11,19 +11,26 @@ import { clock } from "../text/numbers";
 import { revealHidden } from "../text/plain";
 import { t } from "../words";
 
+/** The next card takes the place of the last, where the second half of a double click would answer it unread. */
+const pauseBeforeMs = 500;
+
 /** It never takes the focus: a key meant for the message box must not answer it. */
 export function ApprovalCard({ card }: { card: Card }) {
   const folder = useFolder();
   const left = clock(Date.parse(card.deadline) - useNow());
   const [message, setMessage] = useState("");
-  const [answered, setAnswered] = useState(false);
+  const [listens, setListens] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setListens(true), pauseBeforeMs);
+    return () => clearTimeout(timer);
+  }, []);
 
   function answer(answer: Answer) {
-    setAnswered(true);
+    setListens(false);
     focusDraft(folder);
     attempt(
       call("card.answer", { folder, id: card.id, answer, message: answer === "deny" ? message : undefined }).finally(() =>
-        setAnswered(false),
+        setListens(true),
       ),
     );
   }
@@ -49,7 +56,7 @@ export function ApprovalCard({ card }: { card: Card }) {
         </ul>
         {card.always && <p class="muted">{t("Always saves: {0}", revealHidden(card.always.join("; ")))}</p>}
       </div>
-      <fieldset disabled={answered}>
+      <fieldset disabled={!listens}>
         <button class="button" onClick={() => answer("once")}>
           {t("Allow once")}
         </button>
