@@ -41,6 +41,7 @@ test("output is shown as a terminal would leave it", () => {
 
 test("a card shows what would otherwise be invisible", () => {
   assert.equal(revealHidden("rm a\r\u202eb\u200b\n\t中文"), "rm a\\u{d}\\u{202e}b\\u{200b}\n\t中文");
+  assert.equal(revealHidden("ls\u00a0#; rm a"), "ls\\u{a0}#; rm a"); // bash sees no comment here
 });
 
 test("a selection is quoted with its lines, in a fence that it cannot close", () => {

@@ -11,9 +11,9 @@ export function cleanOutput(output: string): string {
     .trimEnd();
 }
 
-/** Spells out characters that would hide or reorder a part of what the user is asked to approve. */
+/** Spells out characters that would hide or reorder a part of what the user is asked to approve, or pass for a space. */
 export function revealHidden(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]|[\p{Cf}\p{Zl}\p{Zp}]/gu, (hidden) => `\\u{${(hidden.codePointAt(0) ?? 0).toString(16)}}`);
+  return text.replace(/(?![\n\t ])[\p{Cc}\p{Cf}\p{Z}]/gu, (hidden) => `\\u{${(hidden.codePointAt(0) ?? 0).toString(16)}}`);
 }
 
 export function firstLine(text: string): string {
