@@ -58,8 +58,10 @@ export async function openSamples(folder: vscode.Uri): Promise<vscode.TextDocume
 /** Waits until open documents hold what the agent has just written. Unsaved edits stay the user's. */
 export async function catchUp(): Promise<void> {
   const saved = vscode.workspace.textDocuments.filter(({ uri, isDirty }) => uri.scheme === "file" && !isDirty);
+  const deadline = Date.now() + noticeMs; // an open log may never stop growing
   for (const document of saved) {
-    while (await isBehind(document).catch(() => false)) await sleep(50); // a file that is gone has nothing to catch up with
+    // A file that is gone has nothing to catch up with.
+    while (Date.now() < deadline && (await isBehind(document).catch(() => false))) await sleep(50);
   }
 }
 
