@@ -139,6 +139,21 @@ func TestSecrets(t *testing.T) {
 	}
 }
 
+func TestAURLsSecretsAreKnownAsWrittenAndDecoded(t *testing.T) {
+	for address, want := range map[string][]string{
+		"postgres://me:pass%40word@db/x":           {"pass%40word", "pass@word"},
+		"https://x/mcp?a=b&key=one+two%3d#part":    {"one+two%3d", "one two="},
+		"mysql://me:100%@sure@db":                  {"100%@sure"},
+		"jdbc:postgresql://db/x?password=in-query": {"in-query"},
+		"https://x:8080/@me?page=1":                nil,
+	} {
+		config := mustLoad(t, `{"servers": {"a": {"command": "x", "env": {"ADDRESS": "`+address+`"}}}}`)
+		if got := config.Secrets(nil); !slices.Equal(got, want) {
+			t.Errorf("%s: secrets %q, want %q", address, got, want)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add(sample)
 	f.Add(`{"mcpServers": {"": {"args": ["--key", "-", "="], "env": {"a": "${${}"}}}}`)

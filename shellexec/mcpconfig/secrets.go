@@ -49,7 +49,7 @@ func (c *Config) Secrets(env []string) []string {
 		secrets = append(secrets, secretsIn(name, value)...)
 	}
 	for _, e := range c.servers {
-		secrets = append(secrets, secretsIn("", e.URL)...)
+		secrets = append(secrets, secretsInURL(e.URL)...)
 		secrets = append(secrets, secretsInArgs(e.Args)...)
 	}
 	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
@@ -79,13 +79,25 @@ func secretsIn(name, value string) (secrets []string) {
 		}
 		secrets = append(secrets, value)
 	}
-	if address, err := url.Parse(value); err == nil && address.Host != "" {
-		password, _ := address.User.Password()
-		secrets = append(secrets, password)
-		for parameter, values := range address.Query() {
-			if soundsSecret(parameter) {
-				secrets = append(secrets, values...)
-			}
+	return append(secrets, secretsInURL(value)...)
+}
+
+// secretsInURL gives each secret as it is written and decoded, since a server may print either.
+// url.Parse keeps only the second, and refuses many a database's address.
+func secretsInURL(address string) (secrets []string) {
+	_, address, _ = strings.Cut(address, "://")
+	address, _, _ = strings.Cut(address, "#")
+	address, query, _ := strings.Cut(address, "?")
+	authority, _, _ := strings.Cut(address, "/")
+	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
+		_, password, _ := strings.Cut(authority[:at], ":")
+		decoded, _ := url.PathUnescape(password) // empty if it is not encoded
+		secrets = append(secrets, password, decoded)
+	}
+	for parameter := range strings.SplitSeq(query, "&") {
+		if name, value, _ := strings.Cut(parameter, "="); soundsSecret(name) {
+			decoded, _ := url.QueryUnescape(value) // likewise
+			secrets = append(secrets, value, decoded)
 		}
 	}
 	return secrets
@@ -95,7 +107,7 @@ func secretsIn(name, value string) (secrets []string) {
 func secretsInArgs(args []scalar) (secrets []string) {
 	for i, word := range args {
 		arg := string(word)
-		secrets = append(secrets, secretsIn("", arg)...)
+		secrets = append(secrets, secretsInURL(arg)...)
 		if i > 0 && strings.HasPrefix(string(args[i-1]), "-") && !strings.Contains(string(args[i-1]), "=") && !strings.HasPrefix(arg, "-") {
 			secrets = append(secrets, secretsIn(string(args[i-1]), arg)...)
 		}
