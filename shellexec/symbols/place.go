@@ -46,6 +46,24 @@ func splitLines(text string) []string {
 	return strings.Split(strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), "\n")
 }
 
+// sourceLines has no text for a file that cannot be read: a place stands without it.
+func sourceLines(path string) []string {
+	_, text, _ := readSource(path)
+	return splitLines(text)
+}
+
+// lineOf returns a symbol's line, and its column in characters. Servers count UTF-16 units.
+func lineOf(symbol ipc.Symbol, lines []string) (line string, column int) {
+	if symbol.Line < 1 || symbol.Line > len(lines) {
+		return "", symbol.Column
+	}
+	line, column = lines[symbol.Line-1], symbol.Column
+	if units := utf16.Encode([]rune(line)); column >= 1 && column <= len(units) {
+		column = len(utf16.Decode(units[:column-1])) + 1
+	}
+	return line, column
+}
+
 // locate fills in the position that FILE:LINE[:COL] and an optional name mean. COL counts characters.
 func locate(query *ipc.SymbolQuery, place, name string) error {
 	parts := regexp.MustCompile(`^(.+?):(\d{1,9})(?::(\d{1,9}))?:?$`).FindStringSubmatch(place)
@@ -81,7 +99,8 @@ func locate(query *ipc.SymbolQuery, place, name string) error {
 // isName tells Square.Area from shapes.go, which is a place that lacks its line.
 func isName(word string) bool {
 	_, err := os.Stat(word)
-	return err != nil && !strings.ContainsAny(word, ":/ ")
+	isFile := err == nil && strings.Contains(word, ".") // a plain name is often a directory's too
+	return !isFile && !strings.ContainsAny(word, ":/ ")
 }
 
 func names(line string) [][]int {

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"simplecode/ipc"
 )
@@ -47,16 +46,9 @@ func reportPlaces(out io.Writer, query ipc.SymbolQuery, found []ipc.Symbol) {
 	var lines []string
 	for _, symbol := range slices.Compact(found) {
 		if symbol.Path != path {
-			_, text, _ := readSource(symbol.Path) // the place stands without its text
-			path, lines = symbol.Path, splitLines(text)
+			path, lines = symbol.Path, sourceLines(symbol.Path)
 		}
-		text, column := "", symbol.Column
-		if symbol.Line >= 1 && symbol.Line <= len(lines) {
-			text = lines[symbol.Line-1]
-			if units := utf16.Encode([]rune(text)); column >= 1 && column <= len(units) {
-				column = len(utf16.Decode(units[:column-1])) + 1
-			}
-		}
+		text, column := lineOf(symbol, lines)
 		if query.Action == ipc.SymbolSearch {
 			text = describe(symbol)
 		}

@@ -64,7 +64,8 @@ func locateDeclaration(ctx context.Context, query *ipc.SymbolQuery) error {
 	exact := slices.DeleteFunc(slices.Clone(found), func(symbol ipc.Symbol) bool { return distance(symbol.Name, search.Query) > 0 })
 	if len(exact) == 1 {
 		query.Query = ""
-		return locate(query, fmt.Sprintf("%s:%d", exact[0].Path, exact[0].Line), name)
+		_, column := lineOf(exact[0], sourceLines(exact[0].Path))
+		return locate(query, fmt.Sprintf("%s:%d:%d", exact[0].Path, exact[0].Line, column), name)
 	}
 	const maxChoices = 20
 	if len(exact) > 0 {

@@ -121,6 +121,15 @@ func TestANameStandsForItsOneDeclaration(t *testing.T) {
 	run(t, "hover Are").Fails(t, 1, "0 declarations", "shapes.go:9:1: Square.Area")
 }
 
+func TestANameMayAlsoBeItsReceiversOrADirectorys(t *testing.T) {
+	folder := project(t, map[string]string{"a.go": "/*😀😀😀😀😀*/ func (e *Error) Error() string\n", "Error/b.go": ""})
+	editor(t, func(query ipc.SymbolQuery) ([]ipc.Symbol, error) {
+		return []ipc.Symbol{{Path: folder + "/a.go", Line: 1, Column: 32, Name: "Error.Error", Detail: fmt.Sprint(query.Column)}}, nil
+	})
+	run(t, "hover Error.Error").Prints(t, "32\n")
+	run(t, "hover Error").Prints(t, "32\n")
+}
+
 func TestWithNeitherItSaysGrep(t *testing.T) {
 	goProject(t)
 	t.Setenv("PATH", t.TempDir())
