@@ -40,6 +40,7 @@ func (f fetcher) get(ctx context.Context, address *url.URL, public bool) (_ *res
 			return fmt.Errorf("more than %d redirects (webfetch.maxRedirects); fetch this address to go on", f.MaxRedirects)
 		}
 		next.Header.Del("Referer")
+		next.URL.RawQuery = escapeQuery(next.URL.RawQuery)
 		return nil
 	}}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
@@ -54,7 +55,10 @@ func (f fetcher) get(ctx context.Context, address *url.URL, public bool) (_ *res
 		return nil, explain(ctx, err)
 	}
 	defer response.Body.Close()
-	got := &resource{url: response.Request.URL, contentType: response.Header.Get("Content-Type"), public: guard.public}
+	got := &resource{
+		url: response.Request.URL, redirected: response.Request.Response != nil,
+		contentType: response.Header.Get("Content-Type"), public: guard.public,
+	}
 	if response.StatusCode >= http.StatusMultipleChoices {
 		return nil, refusal(response, got)
 	}

@@ -1,6 +1,7 @@
 package webfetch
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -62,6 +63,8 @@ func newConverter() *converter.Converter {
 		table.NewTablePlugin(table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal),
 			table.WithNewlineBehavior(table.NewlineBehaviorPreserve), table.WithHeaderPromotion(true)),
 	))
+	c.Register.TagType("summary", converter.TagTypeBlock, converter.PriorityStandard)
+	c.Register.Renderer(renderLooseRow, converter.PriorityEarly)
 	// A model or grep reads this, not a renderer, so max_size[0] < 2 must not be escaped.
 	// While the library escapes, Unicode's noncharacters stand in for these signs.
 	var hide, show []string
@@ -74,6 +77,28 @@ func newConverter() *converter.Converter {
 		c.Register.TextTransformer(func(_ converter.Context, text string) string { return replacer.Replace(text) }, priority)
 	}
 	return c
+}
+
+// renderLooseRow keeps apart the cells of a table that Markdown cannot hold, such as
+// one with a list in it. The table plugin would run them together.
+func renderLooseRow(ctx converter.Context, w converter.Writer, row *html.Node) converter.RenderStatus {
+	if !is(row, "tr") {
+		return converter.RenderTryNext
+	}
+	var cells []string
+	for cell := range row.ChildNodes() {
+		if is(cell, "td", "th") {
+			var text strings.Builder
+			ctx.RenderChildNodes(ctx, &text, cell)
+			cells = append(cells, strings.TrimSpace(text.String()))
+		}
+	}
+	separator := " | "
+	if all := strings.Join(cells, ""); all == "" || strings.Contains(all, "\n") {
+		separator = "\n\n"
+	}
+	fmt.Fprintf(w, "\n\n%s\n\n", strings.Join(cells, separator))
+	return converter.RenderSuccess
 }
 
 // mainContent takes the article that readability finds, unless that loses code or most of

@@ -37,6 +37,19 @@ func TestMarkdown(t *testing.T) {
 	}
 }
 
+func TestNeighboursDoNotRunTogether(t *testing.T) {
+	for source, want := range map[string]string{
+		`<table><tr><th>Name<th>Default<th>Notes<tr><td>max<td>1<td>5<tr><td>port<td><td><ul><li>TCP</ul></table>`: "Name | Default | Notes\n\nmax | 1 | 5\n\nport |  | - TCP",
+		`<table role="presentation"><tr><td><td><tr><td>a<td>b<td><pre>c</pre></table>`:                            "a\n\nb\n\n```\nc\n```",
+		`<p>10<sup>6</sup><sup></sup> rows<sup><a href="#note">[1]</a></sup>`:                                      "10<sup>6</sup> rows[1]",
+		`<details><summary>Why</summary>Because</details>`:                                                         "Why\n\nBecause",
+	} {
+		if got := markdown(t, source, false); got != want+"\n" {
+			t.Errorf("%s\ngot  %q\nwant %q", source, got, want)
+		}
+	}
+}
+
 func TestOnlyWhatAReaderSeesCostsTokens(t *testing.T) {
 	for source, want := range map[string]string{
 		`<h2>Use<a href="#use">¶</a></h2><a href="/a" title="tip">a</a><a href="/b"><i></i></a>`: "## Use\n\n[a](https://site.test/a)",

@@ -14,6 +14,7 @@ import (
 // resource is a download.
 type resource struct {
 	url         *url.URL // after redirects
+	redirected  bool
 	contentType string
 	body        []byte
 	public      bool // a public host had a say in it

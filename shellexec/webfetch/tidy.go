@@ -46,6 +46,10 @@ func normalize(document *html.Node, address *url.URL) {
 			} else {
 				n.Attr = []html.Attribute{{Key: "href", Val: target}, {Key: "class", Val: attribute(n, "class")}}
 			}
+		case is(n, "sup") && weight(n) > 0 && len(elements(n, "a")) == 0:
+			// Markdown has no exponent, and a million must not read as 106. One with a link is a footnote.
+			n.InsertBefore(&html.Node{Type: html.TextNode, Data: "<sup>"}, n.FirstChild)
+			n.AppendChild(&html.Node{Type: html.TextNode, Data: "</sup>"})
 		case is(n, "noscript"):
 			n.Data = "div"
 		case is(n, "td", "th"):

@@ -98,7 +98,7 @@ func (c *command) run(ctx context.Context, address *url.URL) error {
 	if err != nil {
 		return err
 	}
-	if got.url.String() != address.String() {
+	if got.redirected {
 		fmt.Fprintf(c.stderr, "[redirected to %s]\n", got.url.Redacted())
 	}
 	switch kind := got.kind(); {

@@ -123,7 +123,15 @@ func TestForwardingPage(t *testing.T) {
 
 func TestTypedQueryIsEscaped(t *testing.T) {
 	echo := site(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.RequestURI) })
-	clitest.Run(t, Main, "", echo+"/文 a?q=中 b&r=%2B").Prints(t, "/%E6%96%87%20a?q=%E4%B8%AD%20b&r=%2B")
+	const typed, sent = "/文 a?q=中 b&r=%2B", "/%E6%96%87%20a?q=%E4%B8%AD%20b&r=%2B"
+	if got := clitest.Run(t, Main, "", echo+typed); got != (clitest.Result{Stdout: sent}) {
+		t.Errorf("%+v", got)
+	}
+	forwarder := site(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Location", echo+typed)
+		w.WriteHeader(http.StatusFound)
+	})
+	clitest.Run(t, Main, "", forwarder).Prints(t, sent)
 }
 
 func TestRefusals(t *testing.T) {
