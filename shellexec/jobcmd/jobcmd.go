@@ -11,8 +11,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"simplecode/ipc"
 	"simplecode/shellexec/internal/cli"
@@ -165,7 +166,12 @@ func (c *command) wait(ctx context.Context) error {
 }
 
 // isOwn reports whether we run as part of the job, which could then never end before us.
-func isOwn(job ipc.Job) bool { return job.PID == os.Getpid() || job.PID == syscall.Getpgrp() }
+// Each job has a session to itself. Once its shell has gone, only the process group tells.
+func isOwn(job ipc.Job) bool {
+	ours, _ := unix.Getsid(0) // never fails
+	theirs, err := unix.Getsid(job.PID)
+	return err == nil && theirs == ours || job.PID == unix.Getpgrp()
+}
 
 func (c *command) kill(ctx context.Context) (failed error) {
 	for _, id := range c.ids {

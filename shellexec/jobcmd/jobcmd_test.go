@@ -3,7 +3,9 @@ package jobcmd
 import (
 	"context"
 	"encoding/json"
+	"os/exec"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -18,7 +20,7 @@ func (worker) Call(_ context.Context, method string, params, result any) error {
 	jobs := []ipc.Job{
 		{ID: 1, PID: 11, Command: "make &&\n  echo " + strings.Repeat("长", 100), ExitCode: &zero, Started: began, Ended: began.Add(time.Minute)},
 		{ID: 2, PID: 12, Command: "false", ExitCode: &three, Started: began, Ended: began},
-		{ID: 3, PID: 13, Command: "serve", Running: true, Started: time.Now()},
+		{ID: 3, PID: -13, Command: "serve", Running: true, Started: time.Now()},
 	}
 	var answer any = jobs
 	switch params := params.(type) {
@@ -76,6 +78,20 @@ func TestJob(t *testing.T) {
 		if code != c.code || !strings.HasPrefix(output.String()+".", c.start) {
 			t.Errorf("job %s: exit status %d\n%s", c.line, code, output.String())
 		}
+	}
+}
+
+func TestAJobKnowsItselfByAnyProcessOfItsSession(t *testing.T) {
+	for _, apart := range []bool{false, true} {
+		other := exec.Command("sleep", "600")
+		other.SysProcAttr = &syscall.SysProcAttr{Setpgid: !apart, Setsid: apart}
+		if err := other.Start(); err != nil {
+			t.Fatal(err)
+		}
+		if isOwn(ipc.Job{PID: other.Process.Pid}) == apart {
+			t.Errorf("wrong about a process with %+v", other.SysProcAttr)
+		}
+		_, _ = other.Process.Kill(), other.Wait()
 	}
 }
 
