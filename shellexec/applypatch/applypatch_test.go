@@ -66,6 +66,7 @@ func TestUpdates(t *testing.T) {
 		"insert after anchor":         {"a\nb\n", "@@ a\n+x", "a\nx\nb\n"},
 		"unified header":              {"a\nb\n", "@@ -1,2 +1,2 @@\n a\n-b\n+B", "a\nB\n"},
 		"end of file":                 {"x\ny\nx\n", "@@\n-x\n+z\n*** End of File", "x\ny\nz\n"},
+		"blank lines at the end":      {"x\ny\nx\n\n", "@@\n-x\n+z\n\n*** End of File", "x\ny\nz\n\n"},
 		"out of order":                {"a\nb\nc\n", "@@\n-c\n+C\n@@\n-a\n+A", "A\nb\nC\n"},
 		"shared context":              {"a\nb\nc\n", "@@\n-a\n+A\n b\n@@\n b\n-c\n+C", "A\nb\nC\n"},
 		"bare line as context":        {"a\n\nb\n", "@@\n a\n\n-b\n+B\n", "a\n\nB\n"},
@@ -81,7 +82,7 @@ func TestUpdates(t *testing.T) {
 }
 
 func TestFailuresChangeNothingAndSayWhatToDo(t *testing.T) {
-	initial := files{"f": twoFunctions, "g": "one\n", "gone": "x\n"}
+	initial := files{"f": twoFunctions, "g": "one\n", "gone": "x\n", "wide": "\xff\xfea\x00\n\x00"}
 	const fine = "*** Add File: new/dir/file\n+x\n*** Delete File: gone\n*** Update File: g\n-one\n+two\n"
 	for body, want := range map[string]string{
 		"*** Update File: f\n-\treturn 1\n+\treturn 2":            "ambiguous: it matches at lines 2, 6, 10",
@@ -92,6 +93,7 @@ func TestFailuresChangeNothingAndSayWhatToDo(t *testing.T) {
 		"*** Update File: f\n-func a() {\n@@\n-func a() {":        "as an earlier hunk does",
 		"*** Update File: missing\n-a":                            "no such file",
 		"*** Update File: gone\n-x":                               "no such file",
+		"*** Update File: wide\n+b":                               "UTF-16",
 		"*** Add File: f\n+a":                                     "the file exists",
 		"*** Update File: f\n*** Move to: g":                      "g exists",
 		"*** Update File: f\nunmarked":                            "line 9 of the patch",
@@ -108,6 +110,22 @@ func TestAnAnchorDoesNotChooseBetweenTwinsInItsBlock(t *testing.T) {
 	setUp(t, files{"f": "func a() {\n\tif x {\n\t\treturn\n\t}\n\n\tif y {\n\t\treturn\n\t}\n}\n"})
 	if output, code := apply(t, "*** Update File: f\n@@ func a()\n-\t\treturn\n+\t\tpanic(1)"); code != 1 || !strings.Contains(output, "matches at lines 3, 7") {
 		t.Errorf("exit %d, %s", code, output)
+	}
+}
+
+func TestAGuessedPlaceIsPointedOut(t *testing.T) {
+	for hunk, want := range map[string]string{
+		"@@ -1,0 +2 @@\n+\tx()":                 "Warning: hunk 1 of f has no unchanged line or anchor, so it went to the end of the file.\n",
+		"@@ func a()\n-\treturn 2\n+\treturn 3": "Warning: hunk 1 of f is not in its anchor's block, so it went to line 6.\n",
+		"@@ func b()\n-\treturn 2\n+\treturn 3": "",
+		"@@ x := 1\n-\treturn 1\n+\treturn 3":   "",
+		"@@ func a()\n }\n+var c int":           "",
+		"+// the end\n*** End of File":          "",
+	} {
+		setUp(t, files{"f": "func a() {\n\tx := 1\n\treturn 1\n}\nfunc b() {\n\treturn 2\n}\n"})
+		if output, code := apply(t, "*** Update File: f\n"+hunk); code != 0 || output != want+"M f\n" {
+			t.Errorf("%q: exit %d, %s", hunk, code, output)
+		}
 	}
 }
 
@@ -136,6 +154,15 @@ func TestModesAndSymlinksStay(t *testing.T) {
 	info, _ := os.Stat("script")
 	if target, _ := os.Readlink("link"); target != "script" || info.Mode() != 0o751 || onDisk()["script"] != "A\nB\n" {
 		t.Errorf("%s: link to %q, mode %v, files %q", output, target, info.Mode(), onDisk())
+	}
+}
+
+func TestAReplacedFileKeepsItsMode(t *testing.T) {
+	setUp(t, files{"script": "a\n"})
+	_ = os.Chmod("script", 0o700)
+	output, _ := apply(t, "*** Delete File: script\n*** Add File: script\n+b")
+	if info, _ := os.Stat("script"); info.Mode() != 0o700 || onDisk()["script"] != "b\n" {
+		t.Errorf("%s: mode %v, files %q", output, info.Mode(), onDisk())
 	}
 }
 

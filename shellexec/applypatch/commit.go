@@ -53,9 +53,9 @@ func makeParents(path string) step {
 	}
 }
 
-func create(path, content string) step {
+func create(path, content string, mode fs.FileMode) step {
 	return func() (func() error, error) {
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 		if err != nil {
 			return nil, err
 		}

@@ -2,6 +2,7 @@ package applypatch
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -47,6 +48,9 @@ type splice struct {
 
 // edit applies hunks to a file's content. Unchanged lines keep the file's bytes, not the patch's.
 func edit(content string, hunks []*hunk) (string, error) {
+	if len(hunks) > 0 && (strings.HasPrefix(content, "\xff\xfe") || strings.HasPrefix(content, "\xfe\xff")) {
+		return "", errors.New("this file is UTF-16; convert it with iconv, patch it, and convert it back")
+	}
 	file := split(content)
 	splices, err := locate(file, hunks)
 	if err != nil && !utf8.ValidString(content) {

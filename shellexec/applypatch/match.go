@@ -102,6 +102,9 @@ func (f *finder) candidates(h *hunk, from int) ([]int, error) {
 	old := h.old()
 	switch {
 	case len(old) == 0 && (h.atEnd || len(h.anchors) == 0):
+		if !h.atEnd && len(f.lines) > 0 {
+			h.guess = "has no unchanged line or anchor, so it went to the end of the file"
+		}
 		return []int{len(f.lines)}, nil
 	case len(old) == 0:
 		for i := range starts {
@@ -109,11 +112,31 @@ func (f *finder) candidates(h *hunk, from int) ([]int, error) {
 		}
 		return starts, nil
 	case h.atEnd:
-		return f.closest(old, max(from, len(f.lines)-len(old)), len(f.lines), 1), nil
+		return f.last(old, from), nil
 	case len(h.anchors) == 0:
 		return f.closest(old, from, len(f.lines), maxPlaces), nil
 	}
-	return f.below(old, starts, from), nil
+	if places := f.inBlocks(old, starts, from); len(places) > 0 {
+		return places, nil
+	}
+	places := f.below(old, starts, from)
+	// An anchor may open no block, and a hunk may begin with the line that closes one.
+	if end := f.blockEnd(starts[0]); end > starts[0]+1 && len(places) == 1 && places[0] > end {
+		h.guess = fmt.Sprintf("is not in its anchor's block, so it went to line %d", places[0]+1)
+	}
+	return places, nil
+}
+
+// last matches at the end of the file, or else before the blank lines there.
+func (f *finder) last(old []string, from int) []int {
+	end := len(f.lines)
+	if places := f.closest(old, max(from, end-len(old)), len(f.lines), 1); len(places) > 0 {
+		return places
+	}
+	for end > 0 && strings.TrimSpace(f.lines[end-1]) == "" {
+		end--
+	}
+	return f.closest(old, max(from, end-len(old)), len(f.lines), 1)
 }
 
 // closest returns the matches of the strictest reading that has any.
@@ -126,9 +149,8 @@ func (f *finder) closest(old []string, from, to, limit int) []int {
 	return nil
 }
 
-// below looks in the blocks that the anchors open, where a hunk must match once.
-// Failing that, an anchor is only some line above the change, and means the first match after it.
-func (f *finder) below(old []string, anchors []int, from int) (places []int) {
+// inBlocks looks in the blocks that the anchors open.
+func (f *finder) inBlocks(old []string, anchors []int, from int) (places []int) {
 	end := 0
 	for _, anchor := range anchors {
 		if anchor >= end && len(places) < maxPlaces { // a block within the last has been searched with it
@@ -136,9 +158,11 @@ func (f *finder) below(old []string, anchors []int, from int) (places []int) {
 			places = append(places, f.closest(old, max(anchor, from), end, maxPlaces)...)
 		}
 	}
-	if len(places) > 0 {
-		return places
-	}
+	return places
+}
+
+// below takes an anchor for just some line above the change, which means the first match after it.
+func (f *finder) below(old []string, anchors []int, from int) (places []int) {
 	for _, anchor := range anchors {
 		if len(places) > 0 && anchor <= places[len(places)-1] {
 			continue // it would find the same place

@@ -24,6 +24,8 @@ type hunk struct {
 	anchors []string
 	lines   []patchLine
 	atEnd   bool
+	// guess says where the hunk went, if that may not be where it was meant to go.
+	guess string
 }
 
 type patchLine struct {

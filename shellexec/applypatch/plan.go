@@ -97,7 +97,11 @@ func (p *plan) add(c *change) error {
 	}
 	content := lines.String()
 	p.pending[entryOf(c.path)] = &content
-	p.steps = append(p.steps, makeParents(c.path), create(c.path, content))
+	mode := fs.FileMode(0o666)
+	if replaced, err := os.Lstat(c.path); err == nil && replaced.Mode().IsRegular() {
+		mode = replaced.Mode().Perm() // a script stays executable, and a private file private
+	}
+	p.steps = append(p.steps, makeParents(c.path), create(c.path, content, mode))
 	p.report = append(p.report, "A "+c.path)
 	return nil
 }
@@ -123,6 +127,11 @@ func (p *plan) update(c *change) error {
 	after, err := edit(before, c.hunks)
 	if err != nil {
 		return err
+	}
+	for i, h := range c.hunks {
+		if h.guess != "" {
+			p.report = append(p.report, fmt.Sprintf("Warning: hunk %d of %s %s.", i+1, c.path, h.guess))
+		}
 	}
 	if !utf8.ValidString(before) && addsUnicode(c.hunks) {
 		p.report = append(p.report, "Warning: "+c.path+" is not UTF-8, but its new lines are; convert them with iconv, or it holds two encodings.")
