@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"unicode/utf8"
 
+	"golang.org/x/sys/unix"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -77,14 +78,19 @@ func (d Dir) Names(dir string) []string {
 }
 
 // Files returns, by their names below d, the stamps of the regular files in dir that are wanted.
+// It looks from the open directory, since a search may ask this of every turn.
 func (d Dir) Files(dir string, wanted func(base string) bool) map[string]Stamp {
-	files := map[string]Stamp{}
-	for _, base := range d.Names(dir) {
-		if wanted(base) {
-			name := dir + "/" + base
-			if info, err := d.Info(name); err == nil && info.Mode().IsRegular() {
-				files[name] = StampOf(info)
-			}
+	file, err := d.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+	if err != nil {
+		return map[string]Stamp{}
+	}
+	defer file.Close()
+	names, _ := file.Readdirnames(0)
+	files, fd := make(map[string]Stamp, len(names)), int(file.Fd())
+	for _, base := range names {
+		var stat unix.Stat_t
+		if wanted(base) && unix.Fstatat(fd, base, &stat, unix.AT_SYMLINK_NOFOLLOW) == nil && stat.Mode&unix.S_IFMT == unix.S_IFREG {
+			files[dir+"/"+base] = Stamp{stat.Size, stat.Mtim.Nano()}
 		}
 	}
 	return files

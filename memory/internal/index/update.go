@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"simplecode/memory/internal/disk"
 	"simplecode/memory/internal/terms"
 )
@@ -42,8 +44,7 @@ func sumOf(files map[string]disk.Stamp) (sum int64) {
 	return sum
 }
 
-// catchUp indexes what has changed. The first time it looks at every file, since nobody was
-// watching before. Later it looks at the likeliest, and at any directory with a sign of change.
+// catchUp indexes what has changed. It looks at the likeliest files, and at any directory with a sign of change.
 func (x *Index) catchUp(ctx context.Context, db *sql.DB) error {
 	indexed := map[string]listing{}
 	err := each(ctx, db, func(rows *sql.Rows) error {
@@ -55,6 +56,10 @@ func (x *Index) catchUp(ctx context.Context, db *sql.DB) error {
 	}, "SELECT name, changed, files, sum FROM dirs")
 	if err != nil {
 		return err
+	}
+	if x.swept.IsZero() { // nobody was watching before
+		x.swept = time.Now()
+		x.sweep(indexed)
 	}
 	dirs := x.library.Dirs()
 	for dir, l := range indexed {
@@ -68,7 +73,7 @@ func (x *Index) catchUp(ctx context.Context, db *sql.DB) error {
 	for _, dir := range dirs {
 		was, known := indexed[dir]
 		changed := x.dir.Stamp(dir).Time
-		if !x.untouch(dir) && known && was.changed == changed && was.files > allowance && !x.swept.IsZero() {
+		if !x.untouch(dir) && known && was.changed == changed && was.files > allowance {
 			skipped[dir] = was
 			continue
 		}
@@ -88,13 +93,14 @@ func (x *Index) catchUp(ctx context.Context, db *sql.DB) error {
 	return nil
 }
 
-// sweep finds edits in place where no watcher reaches, for the next search to take in.
+// sweep touches the directories whose files are not as they were indexed. Nothing short of a look
+// at each file shows an edit in place, so it uses every thread.
 func (x *Index) sweep(dirs map[string]listing) {
-	for dir, was := range dirs {
-		if x.lifetime.Err() == nil && sumOf(x.library.Files(dir)) != was.sum {
-			x.Touch(dir)
+	iter.ForEach(slices.Collect(maps.Keys(dirs)), func(dir *string) {
+		if x.lifetime.Err() == nil && sumOf(x.library.Files(*dir)) != dirs[*dir].sum {
+			x.Touch(*dir)
 		}
-	}
+	})
 }
 
 // update brings one directory up to date in one transaction, so an interrupted rebuild keeps its progress.
