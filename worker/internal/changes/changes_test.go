@@ -203,8 +203,8 @@ func TestIgnoreRulesAgreeWithGit(t *testing.T) {
 }
 
 func TestEnvFilesAreReportedButNeverCopied(t *testing.T) {
-	p := newProject(t, "echo TOKEN=first >.env; echo a >a")
-	p.want(p.turn("echo TOKEN=second >.env; echo b >a"), "m .env +0 -0; m a +1 -1")
+	p := newProject(t, "echo TOKEN=first | tee .env .envrc; echo a >.env.dist")
+	p.want(p.turn("echo TOKEN=second >.env; echo b >.env.dist"), "m .env +0 -0; m .env.dist +1 -1")
 	p.want(p.sh("grep -rl TOKEN "+p.dir+" || true"), "")
 	if undone, err := p.Undo(ipc.UndoParams{}); err != nil || !slices.Equal(undone.Spared, []string{".env"}) {
 		t.Errorf("%+v, %v", undone, err)

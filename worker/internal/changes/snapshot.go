@@ -87,10 +87,11 @@ func replaceFile(name string, write func(io.Writer) error) error {
 	return os.Rename(file.Name(), name)
 }
 
-// keeps leaves .env files out, so that no copy of them lies where a command could read it.
+// keeps leaves out the .env files that the sandbox hides, so that no copy of them lies where a command could read it.
 func keeps(file found) bool {
 	name := path.Base(file.path)
-	secret := name == ".env" || strings.HasPrefix(name, ".env.") && !slices.Contains([]string{".example", ".sample", ".template"}, path.Ext(name))
+	secret := name == ".env" || name == ".envrc" ||
+		strings.HasPrefix(name, ".env.") && !slices.Contains([]string{".example", ".sample", ".template", ".dist"}, path.Ext(name))
 	return file.Size <= maxKeptBytes && !secret
 }
 
