@@ -159,6 +159,21 @@ func TestUndoSparesLaterEditsAndStopsOnAConflict(t *testing.T) {
 	p.want(p.turn("echo d >d"), "a d +1 -0")
 }
 
+func TestUndoStopsWhereOneEditLiesInsideTheOther(t *testing.T) {
+	for _, test := range []struct{ turn, user string }{
+		{"printf '%s\\n' 1 if then fi 2 3 4 5 >a", "printf '%s\\n' 1 if then mine fi 2 3 4 5 >a"},
+		{"printf '%s\\n' 1 2 4 5 >a", "printf '%s\\n' 1 5 >a"},
+	} {
+		p := newProject(t, "seq 5 >a")
+		p.turn(test.turn)
+		edited := p.sh(test.user + "; cat a")
+		if _, err := p.Undo(ipc.UndoParams{}); err == nil {
+			t.Errorf("%s: no conflict", test.user)
+		}
+		p.want(p.sh("cat a"), edited)
+	}
+}
+
 func TestUndoDoesNotFollowASymlinkOut(t *testing.T) {
 	p, outside := newProject(t, "mkdir d; echo x >d/f"), t.TempDir()
 	p.turn("rm -r d")

@@ -181,13 +181,15 @@ func merge(now, from, to *state) (want *state, ok bool) {
 		}
 	}
 	base := string(from.content)
-	edits, ok := udiff.Merge(lineEdits(base, string(now.content)), lineEdits(base, string(to.content)))
-	merged, err := udiff.Apply(base, edits)
+	// Apply refuses edits that overlap. udiff.Merge would split one around the other, and leave half of a block.
+	edits := append(lineEdits(base, string(now.content)), lineEdits(base, string(to.content))...)
+	udiff.SortEdits(edits)
+	merged, err := udiff.Apply(base, slices.Compact(edits))
 	want = &state{to.version, []byte(merged)}
 	if now.Mode != from.Mode {
 		want.Mode = now.Mode
 	}
-	return want, ok && err == nil
+	return want, err == nil
 }
 
 // restoreAll removes files first, since one may stand where a directory was. A failure puts everything back.
