@@ -174,6 +174,16 @@ func TestUndoStopsWhereOneEditLiesInsideTheOther(t *testing.T) {
 	}
 }
 
+func TestFilesThatCannotBeReachedAreNeitherDeletedNorAdded(t *testing.T) {
+	if os.Geteuid() == 0 {
+		t.Skip("root can reach any file")
+	}
+	p := newProject(t, "mkdir d; echo x >d/f")
+	for _, mode := range []string{"644", "755", "000", "755"} {
+		p.want(p.turn("chmod "+mode+" d"), "")
+	}
+}
+
 func TestUndoDoesNotFollowASymlinkOut(t *testing.T) {
 	p, outside := newProject(t, "mkdir d; echo x >d/f"), t.TempDir()
 	p.turn("rm -r d")

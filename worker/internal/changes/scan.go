@@ -101,13 +101,15 @@ func (s *scanner) directory(dir *os.File, at string, rules ignoreRules) {
 
 	own, fd := listing{files: make([]found, 0, len(names))}, int(dir.Fd())
 	for _, name := range names {
-		var stat unix.Stat_t
 		file := at + "/" + name
-		if name == ".git" || name == ".simple-code" || file == s.skip || unix.Fstatat(fd, name, &stat, unix.AT_SYMLINK_NOFOLLOW) != nil {
+		if name == ".git" || name == ".simple-code" || file == s.skip {
 			continue
 		}
+		var stat unix.Stat_t
+		err := unix.Fstatat(fd, name, &stat, unix.AT_SYMLINK_NOFOLLOW)
 		switch kind, relative := stat.Mode&unix.S_IFMT, file[len(s.folder)+1:]; {
-		case rules.ignores(file, kind == unix.S_IFDIR):
+		case isMissing(err):
+		case err != nil, rules.ignores(file, kind == unix.S_IFDIR):
 			own.ignored = append(own.ignored, relative)
 		case kind == unix.S_IFDIR:
 			own.dirs = append(own.dirs, relative)
@@ -138,6 +140,9 @@ func (s *scanner) descend(dir *os.File, at string, rules ignoreRules) {
 		s.directory(dir, at, rules)
 	}
 }
+
+// isMissing tells a file that is not there from one that cannot be reached.
+func isMissing(err error) bool { return errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) }
 
 // within reports whether a path is one of the entries, or lies under one.
 func within(entries map[string]bool, file string) bool {

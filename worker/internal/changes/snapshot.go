@@ -134,7 +134,7 @@ func (t *Tracker) refresh(ctx context.Context) (differences []difference, dirty 
 	wasIgnored, oldDirs := setOf(s.Ignored), s.Dirs
 	s.Ignored, s.Dirs = listing.ignored, listing.dirs
 
-	// A file that .gitignore has come to hide, or to show, was neither deleted nor added.
+	// A file that .gitignore or a directory's mode has come to hide, or to show, was neither deleted nor added.
 	if known < len(s.Files) {
 		present, ignored := make(map[string]bool, len(listing.files)), setOf(listing.ignored)
 		for _, file := range listing.files {
@@ -143,7 +143,7 @@ func (t *Tracker) refresh(ctx context.Context) (differences []difference, dirty 
 		for name, old := range s.Files {
 			if !present[name] {
 				delete(s.Files, name)
-				if _, err := os.Lstat(filepath.Join(t.folder, name)); err != nil || !within(ignored, name) {
+				if _, err := os.Lstat(filepath.Join(t.folder, name)); isMissing(err) || !within(ignored, name) {
 					differences = append(differences, difference{path: name, before: &old, dirs: parentsNotIn(s.Dirs, name)})
 				}
 			}

@@ -158,7 +158,7 @@ func stateOf(side *version, content []byte) *state {
 // readState counts a directory as no file: one that is still in the way fails the restoration.
 func readState(root *os.Root, name string) (*state, error) {
 	info, err := root.Lstat(name)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && info.IsDir() {
+	if isMissing(err) || err == nil && info.IsDir() {
 		return nil, nil
 	}
 	if err != nil {
