@@ -184,6 +184,21 @@ func TestFilesThatCannotBeReachedAreNeitherDeletedNorAdded(t *testing.T) {
 	}
 }
 
+// Turn numbers come round again when the last turn files are deleted by hand.
+func TestATurnNumberThatIsUsedAgainStartsClean(t *testing.T) {
+	p := newProject(t, "true")
+	for _, name := range []string{"a", "b", "c"} {
+		p.turn("touch " + name)
+	}
+	p.undo(ipc.UndoParams{})
+	p.undo(ipc.UndoParams{})
+	p.Tracker, p.turns = New(p.folder, p.paths), 1
+	p.turn("touch new")
+	p.want(fmt.Sprint(p.Stack(), p.Report(3)), fmt.Sprint(ipc.UndoStack{Next: 2}, []ipc.FileChange{}))
+	p.undo(ipc.UndoParams{})
+	p.want(p.sh("ls"), "a\n")
+}
+
 func TestUndoDoesNotFollowASymlinkOut(t *testing.T) {
 	p, outside := newProject(t, "mkdir d; echo x >d/f"), t.TempDir()
 	p.turn("rm -r d")

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"simplecode/ipc"
 )
@@ -156,11 +157,13 @@ func (t *Tracker) openRecord(turn int) ([]changed, *os.File, error) {
 }
 
 // keptTurnNumbers lists the turns whose content is kept, newest first.
-func (t *Tracker) keptTurnNumbers() []int {
-	entries, _ := os.ReadDir(filepath.Dir(t.contentFile(0))) // there may be none yet
+func (t *Tracker) keptTurnNumbers() []int { return turnsIn(filepath.Dir(t.contentFile(0))) }
+
+func turnsIn(dir string) []int {
+	entries, _ := os.ReadDir(dir) // there may be none yet
 	var turns []int
 	for _, entry := range entries {
-		if turn, err := strconv.Atoi(entry.Name()); err == nil {
+		if turn, err := strconv.Atoi(strings.TrimSuffix(entry.Name(), ".json")); err == nil {
 			turns = append(turns, turn)
 		}
 	}
@@ -178,6 +181,23 @@ func (t *Tracker) prune() {
 			_ = os.Remove(t.contentFile(turn)) // or the next turn tries again
 		}
 	}
+}
+
+// Forget drops the records of a turn and of all later ones. Their numbers are
+// given out again if the last turn files were deleted by hand.
+func (t *Tracker) Forget(from int) error {
+	if kept := t.keptTurnNumbers(); len(kept) == 0 || kept[0] < from {
+		return nil
+	}
+	err := t.saveUndone(slices.DeleteFunc(t.Stack().Undone, func(turn int) bool { return turn >= from }))
+	for _, file := range []func(int) string{t.recordFile, t.contentFile} {
+		for _, turn := range turnsIn(filepath.Dir(file(0))) {
+			if err == nil && turn >= from {
+				err = os.Remove(file(turn))
+			}
+		}
+	}
+	return err
 }
 
 // File returns one file as it was before and after a turn.

@@ -47,6 +47,10 @@ type restoration struct {
 // The undone file lists the turns that are taken back, in the order that they were.
 func (t *Tracker) undoneFile() string { return filepath.Join(t.dir, "undone.json") }
 
+func (t *Tracker) saveUndone(turns []int) error {
+	return replaceFile(t.undoneFile(), func(w io.Writer) error { return json.NewEncoder(w).Encode(turns) })
+}
+
 // Undo takes back the last turn that changed files, or with Redo the last undo. On a conflict it changes nothing.
 func (t *Tracker) Undo(params ipc.UndoParams) (ipc.Undone, error) {
 	t.mu.Lock()
@@ -78,8 +82,7 @@ func (t *Tracker) Undo(params ipc.UndoParams) (ipc.Undone, error) {
 		}
 		files = append(files, describe(changed{Name: []byte(r.name), Before: sides[0], After: sides[1]}, contents[0], contents[1]))
 	}
-	err = replaceFile(t.undoneFile(), func(w io.Writer) error { return json.NewEncoder(w).Encode(undone) })
-	return ipc.Undone{Turn: turn, Changes: append([]ipc.FileChange{}, reportOf(files)...), Spared: spared}, err
+	return ipc.Undone{Turn: turn, Changes: append([]ipc.FileChange{}, reportOf(files)...), Spared: spared}, t.saveUndone(undone)
 }
 
 // Stack reports what an undo and a redo would work on.
