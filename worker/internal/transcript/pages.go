@@ -93,12 +93,13 @@ func (p Pages) items(turn int) []ipc.Item {
 			}
 			continue
 		}
-		items = append(items, Of(p.Folder, turn, line, m)...)
 		calls := m.Calls()
-		for i, call := range calls {
-			if m.Role == memory.Assistant {
-				waiting[call.ID] = append(waiting[call.ID], len(items)-len(calls)+i)
+		for _, item := range Of(p.Folder, turn, line, m) {
+			if item.Kind == ipc.ItemCommand {
+				id := calls[0].ID
+				waiting[id], calls = append(waiting[id], len(items)), calls[1:]
 			}
+			items = append(items, item)
 		}
 		if line == endLine {
 			end.Changes = p.Changes(turn)
