@@ -29,7 +29,7 @@ func decodeLines(text []byte) []*Message { return slices.Collect(messagesIn(text
 
 func messagesIn(text []byte) iter.Seq[*Message] {
 	return func(yield func(*Message) bool) {
-		for line := range linesIn(text) {
+		for _, line := range recordsIn(text) {
 			if m := decode(line); m != nil && !yield(m) {
 				return
 			}
@@ -37,18 +37,43 @@ func messagesIn(text []byte) iter.Seq[*Message] {
 	}
 }
 
-// linesIn parts text at any line ending. JSON has no bare carriage return inside a string.
-func linesIn(text []byte) iter.Seq[[]byte] {
-	if bytes.IndexByte(text, '\r') >= 0 {
+// recordsIn parts a turn file into what should be one message each.
+func recordsIn(text []byte) [][]byte {
+	if bytes.IndexByte(text, '\r') >= 0 { // JSON has no bare carriage return inside a string
 		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
-	return bytes.Lines(text)
+	records, rest := reformatted(text)
+	return slices.AppendSeq(records, bytes.Lines(rest))
+}
+
+// reformatted returns the records of a file that a JSON tool has saved as an array, or indented.
+// The rest is from where it stops being JSON, such as at a torn line.
+func reformatted(text []byte) (records [][]byte, rest []byte) {
+	text = bytes.TrimSpace(text)
+	if !bytes.HasPrefix(text, []byte("[")) && !bytes.HasPrefix(text, []byte("{\n")) {
+		return nil, text
+	}
+	for decoder := json.NewDecoder(bytes.NewReader(text)); ; {
+		rest = text[decoder.InputOffset():]
+		var value json.RawMessage
+		if decoder.Decode(&value) != nil {
+			return records, rest
+		}
+		var elements []json.RawMessage
+		if json.Unmarshal(value, &elements) != nil {
+			elements = append(elements, value)
+		}
+		for _, element := range elements {
+			line, _ := encode(element) // takes the indentation out of calls' arguments; it is valid, so it encodes
+			records = append(records, line)
+		}
+	}
 }
 
 // unreadLines says which of a turn file's lines are left out, if any are.
 func unreadLines(file string, text []byte) string {
 	count, first := 0, ""
-	for line := range linesIn(text) {
+	for _, line := range recordsIn(text) {
 		if line = bytes.TrimSpace(line); len(line) > 0 && decode(line) == nil {
 			count, first = count+1, cmp.Or(first, fmt.Sprintf("%.60q", line))
 		}

@@ -1,6 +1,8 @@
 package memory
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -88,6 +90,12 @@ func TestTimesAsOtherToolsWriteThem(t *testing.T) {
 
 func TestTurnFilesAsPeopleLeaveThem(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(twoLines)
+	first, second, _ := strings.Cut(twoLines, "\n")
+	indented := func(text string) string {
+		var tall bytes.Buffer
+		equal(t, json.Indent(&tall, []byte(text), "", "  "), nil)
+		return tall.String()
+	}
 	for name, text := range map[string]string{
 		"no time":        twoLines,
 		"torn last line": twoLines + `{"role":"user","parts":[{"type":"text","text":"半`[:49],
@@ -99,6 +107,11 @@ func TestTurnFilesAsPeopleLeaveThem(t *testing.T) {
 		"comments":       strings.ReplaceAll(twoLines, "}]}", "}] /* a */} // b"),
 		"deep":           twoLines + strings.Repeat("[", 1<<20),
 		"UTF-16":         utf16,
+		"an array":       "[" + strings.Replace(twoLines, "\n", ",", 1) + "]",
+		"a tall array":   indented("[" + strings.Replace(twoLines, "\n", ",", 1) + "]"),
+		"tall objects":   indented(first) + indented(second),
+		"a loose array":  "[\n" + strings.ReplaceAll(twoLines, "\n", ",\n") + "]",
+		"a torn start":   "{\n" + twoLines,
 		"other lines":    "# mine\nnull\n{\"role\":\"system\"}\n" + twoLines,
 		"odd fields":     strings.ReplaceAll(twoLines, `{"role"`, `{"time":1767605400,"usage":"none","role"`),
 	} {
