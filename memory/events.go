@@ -89,7 +89,8 @@ func (s *Store) addToEvent(title, section string) error {
 		name = fmt.Sprintf("%s-%d", slug, n)
 	}
 	file, st := KindEvent.file(name), s.state
-	text, _, err := s.dir.ReadText(file, disk.Whole)
+	data, _, err := s.dir.Read(file, disk.Whole)
+	text := disk.Extensible(data)
 	if errors.Is(err, fs.ErrNotExist) {
 		text = markdown.Format("# " + title)
 	} else if err != nil {

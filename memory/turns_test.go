@@ -130,6 +130,19 @@ func TestTurnFilesAsPeopleLeaveThem(t *testing.T) {
 	}
 }
 
+func TestAddingToAFileKeepsBytesThatAreNoUTF8(t *testing.T) {
+	const gbk = "\xc9\xf3\xc5\xfa"
+	c := newChat(t, 8000)
+	c.begin("first")
+	for _, file := range []string{journal.Path(1), "events/mine.md"} {
+		c.write(file, gbk)
+	}
+	c.add(NewText(Assistant, "second"))
+	c.must(c.addToEvent("mine", "More."))
+	c.has(c.read(journal.Path(1)), gbk+"\n{")
+	c.has(c.read("events/mine.md"), gbk+"\nMore.")
+}
+
 func TestATurnFileThatIsReplacedMidTurn(t *testing.T) {
 	c := newChat(t, 8000)
 	c.begin("first")

@@ -144,7 +144,16 @@ func Text(data []byte) []byte {
 	return text
 }
 
-// Write replaces a file whole or not at all, and returns once it would survive a power cut.
+// Extensible returns data in a form to which UTF-8 can be added. Only UTF-16 has to change:
+// bytes of an encoding that we do not know would be lost in Text.
+func Extensible(data []byte) []byte {
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		return Text(data)
+	}
+	return data
+}
+
+// Write replaces a file whole or not at all, even in a power cut.
 func (d Dir) Write(name string, data []byte) error {
 	return d.replace(name, data, (*os.File).Sync)
 }

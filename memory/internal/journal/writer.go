@@ -78,11 +78,11 @@ func (w *Writer) Records() int {
 	return w.records
 }
 
-// survey reads a file that is not as we left it, and returns its text if an editor gave it another encoding.
+// survey reads a file that is not as we left it, and returns its text if an editor saved it as UTF-16.
 func (w *Writer) survey() (recoded []byte, err error) {
 	data, stamp, err := w.dir.Read(w.path, disk.Whole)
-	text := disk.Text(data)
-	w.stamp, w.records, w.torn = stamp, w.count(text), len(text) > 0 && text[len(text)-1] != '\n'
+	text := disk.Extensible(data)
+	w.stamp, w.records, w.torn = stamp, w.count(disk.Text(text)), len(text) > 0 && text[len(text)-1] != '\n'
 	if err != nil || bytes.Equal(text, data) {
 		return nil, err
 	}
