@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -38,6 +40,16 @@ func TestDiffUndoAndRedo(t *testing.T) {
 	}
 	expect(t, w.Run("undo", "--redo"), 0)
 	contains(t, w.Read("a.txt")+w.Read("b.txt"), "two\nnew\n")
+}
+
+func TestATurnDoesNotReportTheChangesOfADeletedOne(t *testing.T) {
+	w := world(t)
+	expect(t, w.Run("hi"), 0)
+	expect(t, w.Run("run: echo new > b.txt"), 0, "b.txt +1")
+	expect(t, w.Run("stop"), 0)
+	w.Must(os.Remove(filepath.Join(w.Folder, turnFile(2))))
+	expect(t, w.Run("hi again"), 0)
+	expect(t, w.Run("diff", "2"), 0, "changed no file")
 }
 
 func picture(width int) []byte {

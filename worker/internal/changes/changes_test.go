@@ -193,6 +193,7 @@ func TestATurnNumberThatIsUsedAgainStartsClean(t *testing.T) {
 	p.undo(ipc.UndoParams{})
 	p.undo(ipc.UndoParams{})
 	p.Tracker, p.turns = New(p.folder, p.paths), 1
+	p.want(fmt.Sprint(p.Forget(2)), "<nil>")
 	p.turn("touch new")
 	p.want(fmt.Sprint(p.Stack(), p.Report(3)), fmt.Sprint(ipc.UndoStack{Next: 2}, []ipc.FileChange{}))
 	p.undo(ipc.UndoParams{})

@@ -186,6 +186,8 @@ func (t *Tracker) prune() {
 // Forget drops the records of a turn and of all later ones. Their numbers are
 // given out again if the last turn files were deleted by hand.
 func (t *Tracker) Forget(from int) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	if kept := t.keptTurnNumbers(); len(kept) == 0 || kept[0] < from {
 		return nil
 	}

@@ -81,7 +81,7 @@ func (t *Tracker) takeBaseline(ctx context.Context, turn int) error {
 	if home, _ := filepath.EvalSymlinks(os.Getenv("HOME")); t.folder == "/" || t.folder == home {
 		return errTooLarge
 	}
-	if err := errors.Join(os.MkdirAll(t.dir, 0o700), t.Forget(turn)); err != nil {
+	if err := os.MkdirAll(t.dir, 0o700); err != nil {
 		return err
 	}
 	intact := true

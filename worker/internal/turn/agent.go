@@ -86,6 +86,9 @@ func (t *turn) open(ctx context.Context, prompt *inbox.Entry) (err error) {
 	if t.number, err = t.Store.BeginTurn(); err != nil {
 		return err
 	}
+	if err := t.Changes.Forget(t.number); err != nil {
+		t.warn("the change report of a deleted turn with this number remains: " + err.Error())
+	}
 	return t.catchUp(ctx, []*inbox.Entry{prompt})
 }
 
