@@ -27,6 +27,7 @@ func largeCommands() []sized {
 	many := strings.Repeat
 	text := many("a line of text with $HOME, 'quotes' and /etc/passwd\n", 6000)
 	megabyte := "x=aaaaaaaaaaaaaaaa;" + many("x=$x$x;", 16)
+	again := func(body string) string { return "for i in {a..z}{a..z}; do " + body + "\ndone" }
 	return []sized{
 		{"heredoc of 300 KB", "cat > a <<'E'\n" + text + "E", ""},
 		{"heredoc of 3 MB", "cat > a <<'E'\n" + many(text, 10) + "E", ""},
@@ -83,6 +84,15 @@ func largeCommands() []sized {
 		{"actions", "find " + numbered("d%d ", 900) + many("-exec ls {} + ", 20_000), steps},
 		{"many paths", "cat " + numbered("/x%d ", 10_000), "more"},
 		{"items", "printf '%s\\n' {1..900} | xargs -I{} echo " + many("{} ", 100_000), "cannot be"},
+		{"repeated actions", again("find d{1..900} " + many("-exec ls {} + ", 150)), steps},
+		{"repeated padding", again("printf '%999999s'"), steps},
+		{"repeated padding of a variable", again("printf -v x '%999999s'"), steps},
+		{"repeated word", again("sed " + many("p", 300_000)), steps},
+		{"repeated heredoc", again(": <<-'E'\n" + text + "E"), steps},
+		{"repeated patch", again("apply_patch") + " <<'E'\n" + text + "E", steps},
+		{"repeated items", again("xargs") + " <<'E'\n" + text + "E", steps},
+		{"repeated line", again("read x") + " <<'E'\n" + many("a", 300_000) + "\nE", steps},
+		{"repeated lines", again("mapfile x") + " <<'E'\n" + text + "E", steps},
 		{"roots", "find " + numbered("d%d ", 20_000) + numbered("-name .n%d ", 20_000) + "-delete", "cannot be"},
 	}
 }

@@ -153,6 +153,7 @@ func (r *reading) xargs(words []string) {
 	if len(r.sources) > 0 || r.gave("-d", "--delimiter") && !slices.Contains(words, `\n`) && !slices.Contains(words, "\n") {
 		input = effect.Unknown
 	}
+	r.afford(len(input))
 	items := strings.FieldsFunc(input, func(c rune) bool { return c == '\n' })
 	placeholder := ""
 	if r.gave("-i", "--replace") {

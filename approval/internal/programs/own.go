@@ -13,6 +13,7 @@ func (r *reading) applyPatch(words []string) {
 	if len(words) > 0 && words[0] != "-" {
 		patch = words[0]
 	}
+	r.afford(len(patch))
 	if strings.HasPrefix(patch, effect.Unknown) {
 		r.touch(effect.Unknown, effect.Write)
 	}

@@ -23,7 +23,10 @@ func (r *reading) echo(words []string) {
 	}
 }
 
-func (r *reading) printf(words []string) { r.Output = Printf(words) }
+func (r *reading) printf(words []string) {
+	r.Output = Printf(words)
+	r.afford(len(r.Output))
+}
 
 // seq prints numbers, unless an option gives them another form.
 func (r *reading) seq(words []string) {

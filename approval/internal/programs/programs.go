@@ -35,6 +35,8 @@ type Usage struct {
 	Made []string
 	// Output is a stand-in for what it prints: every line that it may print is like one of these.
 	Output string
+	// Work is what it took to read the call, in bytes.
+	Work int
 }
 
 // Inner is a command, or a shell script, that a program runs.
@@ -56,7 +58,6 @@ type reading struct {
 	moves     bool            // the sources leave their places
 	given     map[string]bool // the names of its options
 	sparesOwn bool            // git clean has been told to leave .simple-code
-	work      int
 	hosts     []string
 	dirs      []string // those that options such as -C have entered
 }
@@ -156,10 +157,10 @@ func (r *reading) touch(name string, mode effect.Mode) {
 // A call that multiplies its words, as find and xargs can, is not understood past this many bytes.
 const maxWorkBytes = 8 << 20
 
-// afford counts bytes that are about to be put together, and reports whether they may be.
+// afford counts bytes that are to be gone through or put together, and reports whether they may be.
 func (r *reading) afford(bytes int) bool {
-	r.work += bytes + 1
-	return r.work <= maxWorkBytes
+	r.Work += bytes + 1
+	return r.Work <= maxWorkBytes
 }
 
 func (r *reading) path(name string) string {

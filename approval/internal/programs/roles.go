@@ -128,7 +128,8 @@ func (r *reading) isDir(name string) bool {
 
 // below returns the path of something in source, or source itself if that is a file.
 func (r *reading) below(source, name string) string {
-	if !r.afford(len(name)) {
+	const statBytes = 128 // a look at the disk takes about as long as this much text
+	if !r.afford(len(name) + statBytes) {
 		return effect.Unknown
 	}
 	if info, err := os.Stat(r.path(source)); err == nil && !info.IsDir() {

@@ -215,6 +215,7 @@ func (w *walker) program(words []string, wrapper *effect.Command) flow {
 		w.refuseSubscript(strings.Join(words, " "))
 	}
 	usage := programs.Read(programs.Call{Words: words, Dir: w.dir(), Stdin: w.stdin, Getenv: w.getenv})
+	w.spend(usage.Work / bytesPerStep)
 	usage.Command.Wrapper = wrapper
 	w.begun(usage.Command)
 	for _, e := range usage.Effects {

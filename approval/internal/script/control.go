@@ -13,6 +13,9 @@ import (
 func (w *walker) list(stmts []*syntax.Stmt, states []*state) flow {
 	result, ended := flow{ok: states}, false
 	for _, stmt := range stmts {
+		if !w.spend(0) {
+			break
+		}
 		result = w.each(stmt, states)
 		if after := w.all(result); len(after) > 0 {
 			states = after

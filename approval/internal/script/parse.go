@@ -2,6 +2,7 @@ package script
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -11,15 +12,23 @@ import (
 // a line's end, and would miss the command in "echo a\r#; curl". So it is shown another byte.
 const carriageReturn, standIn = "\r", "\x1e"
 
-func parse(code string) (*syntax.File, error) {
+// parse returns the statements of a script, or why it cannot be judged.
+func parse(code string) (stmts []*syntax.Stmt, err error) {
 	if strings.Contains(code, "\x00") {
-		return nil, errors.New("it holds a NUL byte")
+		return nil, errors.New("it is not valid bash (it holds a NUL byte)")
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(strings.ReplaceAll(code, carriageReturn, standIn)), "")
-	if err != nil || !strings.Contains(code, carriageReturn) {
-		return file, err
+	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(strings.ReplaceAll(code, carriageReturn, standIn))) {
+		if err != nil {
+			return nil, fmt.Errorf("it is not valid bash (%w)", err)
+		}
+		if stmts = append(stmts, stmt); len(stmts) > maxStatements {
+			return nil, errTooManySteps
+		}
 	}
-	for node := range syntax.Preorder(file) {
+	if !strings.Contains(code, carriageReturn) {
+		return stmts, nil
+	}
+	for node := range syntax.Preorder(&syntax.File{Stmts: stmts}) {
 		switch n := node.(type) {
 		case *syntax.Lit:
 			n.Value = strings.ReplaceAll(n.Value, standIn, carriageReturn)
@@ -27,5 +36,5 @@ func parse(code string) (*syntax.File, error) {
 			n.Value = strings.ReplaceAll(n.Value, standIn, carriageReturn)
 		}
 	}
-	return file, nil
+	return stmts, nil
 }

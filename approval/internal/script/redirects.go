@@ -82,7 +82,7 @@ func (w *walker) heredoc(r *syntax.Redirect) string {
 	if delimiter := r.Word.Lit(); delimiter != "" && !strings.Contains(delimiter, `\`) {
 		body = w.single(r.Hdoc, expand.Document)
 	}
-	if r.Op != syntax.DashHdoc {
+	if r.Op != syntax.DashHdoc || !w.spend(len(body)/bytesPerStep) {
 		return body
 	}
 	var stripped strings.Builder

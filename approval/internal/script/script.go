@@ -6,6 +6,7 @@
 package script
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -18,13 +19,20 @@ import (
 
 // Past a limit a script is not understood.
 const (
-	MaxBytes = 4 << 20
-	MaxDepth = 100     // of statements within statements, calls and inner scripts
-	MaxSteps = 250_000 // a step is a statement, a word, or a directory entry that a glob reads
+	maxBytes = 4 << 20
+	maxDepth = 100     // of statements within statements, calls and inner scripts
+	maxSteps = 250_000 // a step is a statement, a word, or a directory entry that a glob reads
+
+	// Parsing a statement costs as much as several steps, and comes before any is counted.
+	maxStatements = 50_000
 
 	bytesPerStep    = 64
-	bindingsPerStep = 8
+	bindingsPerStep = 4
+	piecesPerStep   = 2
+	stepsPerListing = 8
 )
+
+var errTooManySteps = errors.New("it has too many steps to follow")
 
 type walker struct {
 	env     []string
@@ -67,13 +75,13 @@ func Effects(script, dir string, env []string) (effects []effect.Effect) {
 			effects = w.effects
 		}
 	}()
-	if len(script) > MaxBytes {
-		w.unclear(fmt.Sprintf("it is longer than %d MiB", MaxBytes>>20))
+	if len(script) > maxBytes {
+		w.unclear(fmt.Sprintf("it is longer than %d MiB", maxBytes>>20))
 		return w.effects
 	}
 	w.shell(script)
-	if w.steps > MaxSteps {
-		w.unclear("it has too many steps to follow")
+	if w.steps > maxSteps {
+		w.unclear(errTooManySteps.Error())
 	}
 	return w.effects
 }
@@ -106,27 +114,27 @@ func (w *walker) script(code string) flow {
 	if !w.spend(len(code) / bytesPerStep) {
 		return either(w.now)
 	}
-	file, err := parse(code)
+	stmts, err := parse(code)
 	if err != nil {
-		w.unclear("it is not valid bash (" + err.Error() + ")")
+		w.unclear(err.Error())
 		return either(w.now)
 	}
 	outer := w.source
 	defer func() { w.source = outer }()
 	w.source = code
-	return w.list(file.Stmts, []*state{w.now})
+	return w.list(stmts, []*state{w.now})
 }
 
 // spend counts work, and reports whether more may be done.
 func (w *walker) spend(steps int) bool {
 	w.steps += steps
-	return w.steps <= MaxSteps
+	return w.steps <= maxSteps
 }
 
 // nest counts a level of nesting, if one more is allowed. The caller then ends it with w.depth--.
 func (w *walker) nest() bool {
-	if w.depth >= MaxDepth {
-		w.unclear(fmt.Sprintf("it nests more than %d levels deep", MaxDepth))
+	if w.depth >= maxDepth {
+		w.unclear(fmt.Sprintf("it nests more than %d levels deep", maxDepth))
 		return false
 	}
 	if !w.spend(1) {

@@ -16,6 +16,9 @@ func (w *walker) assignText(name, value string) { w.assign(name, text(value)) }
 
 // assign sets a variable. Some tell bash or a program which file to use or which command to run.
 func (w *walker) assign(name string, b binding) {
+	if !w.spend(b.size()) {
+		return
+	}
 	w.refuseHiddenCode(name, "[")
 	if base, _, indexed := strings.Cut(name, "["); indexed {
 		name, b = base, text(effect.Unknown)
@@ -71,9 +74,7 @@ func (w *walker) assignment(a *syntax.Assign) {
 	case a.Append, old.Kind == expand.Indexed && a.Array == nil:
 		value = text(effect.Unknown)
 	}
-	if w.spend(value.size()) {
-		w.assign(name, value)
-	}
+	w.assign(name, value)
 }
 
 func (w *walker) array(a *syntax.ArrayExpr) binding {
@@ -175,7 +176,7 @@ func (w *walker) read(args []string) flow {
 	before := w.now
 	var states []*state
 	for line := range strings.SplitSeq(strings.TrimSuffix(input, "\n"), "\n") {
-		if w.now = before; !w.spend(1) {
+		if w.now = before; !w.spend(1 + len(line)/bytesPerStep) {
 			break
 		}
 		values := expand.ReadFields((&expansion{walker: w}).config(), line, len(names), false)
@@ -196,6 +197,7 @@ func (w *walker) read(args []string) flow {
 
 // mapfile gives an array the lines of the input.
 func (w *walker) mapfile(args []string) {
+	w.spend(len(w.stdin.Text) / bytesPerStep)
 	name, value := "MAPFILE", list(strings.Split(strings.TrimSuffix(w.stdin.Text, "\n"), "\n"))
 	for _, arg := range args {
 		switch {

@@ -1,7 +1,6 @@
 package script
 
 import (
-	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -63,8 +62,6 @@ func (x *expansion) config() *expand.Config {
 	}
 }
 
-var errTooManySteps = errors.New("too many steps")
-
 func (x *expansion) readDir(dir string) ([]fs.DirEntry, error) {
 	if !x.globbed { // package expand would let *.* match .env
 		x.globbed = true
@@ -72,7 +69,7 @@ func (x *expansion) readDir(dir string) ([]fs.DirEntry, error) {
 		x.skipsHidden = !x.option("dotglob") && !startOfHiddenName().MatchString(pattern)
 	}
 	entries, err := os.ReadDir(dir)
-	if !x.spend(1 + len(entries)) {
+	if !x.spend(stepsPerListing + len(entries)) {
 		return nil, errTooManySteps
 	}
 	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return x.skipsHidden && entry.Name()[0] == '.' }), err
@@ -269,10 +266,11 @@ func (w *walker) arithmetic(expr syntax.ArithmExpr) {
 func (w *walker) fields(words []*syntax.Word) []string {
 	fields := make([]string, 0, len(words))
 	for _, word := range words {
-		if !w.spend(1) {
+		plain := word.Lit()
+		if !w.spend(1 + len(plain)/bytesPerStep) {
 			return []string{effect.Unknown}
 		}
-		if plain := word.Lit(); plain != "" && !strings.ContainsAny(plain, `\*?[{~`) {
+		if plain != "" && !strings.ContainsAny(plain, `\*?[{~`) {
 			fields = append(fields, plain)
 		} else {
 			fields = append(fields, w.expandWord(word)...)
@@ -283,8 +281,9 @@ func (w *walker) fields(words []*syntax.Word) []string {
 
 func (w *walker) expandWord(word *syntax.Word) (fields []string) {
 	x := w.begin(word)
+	fieldSteps := 2 + pieces(x.word)/piecesPerStep
 	for field, err := range expand.FieldsSeq(x.config(), x.word) {
-		if err != nil || !w.spend(2+len(field)/bytesPerStep) {
+		if err != nil || !w.spend(fieldSteps+len(field)/bytesPerStep) {
 			return []string{effect.Unknown}
 		}
 		fields = append(fields, w.expandTilde(x.word, field))
@@ -296,6 +295,19 @@ func (w *walker) expandWord(word *syntax.Word) (fields []string) {
 		w.listed(fields)
 	}
 	return fields
+}
+
+// pieces counts the parts and the braces of a word. Each field that braces give is put together anew from them.
+func pieces(word *syntax.Word) (count int) {
+	for _, part := range word.Parts {
+		if lit, ok := part.(*syntax.Lit); ok {
+			count += strings.Count(lit.Value, "}")
+		}
+	}
+	if count == 0 {
+		return 0
+	}
+	return count + len(word.Parts)
 }
 
 // expandTilde covers what package expand leaves: ~+, ~-, and the tilde in an argument such as of=~/a.
