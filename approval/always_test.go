@@ -24,6 +24,7 @@ func TestAlwaysSavesTheNarrowestRule(t *testing.T) {
 		{"git push", `"leads": ["git push"]`, "git push origin topic", "git push origin :topic"},
 		{"git push -f origin a", `"exactCommands": ["git push -f origin a"]`, "ls && git push -f origin a", "git push -f origin b"},
 		{"gh pr create -t 'A title'", `"leads": ["gh pr create"]`, "gh pr create -t Other", "gh pr close 3"},
+		{"npm i -g a", `"exactCommands": ["npm i -g a"]`, "npm i -g a && a", "npm i -g b"},
 		{"sudo ls", `"exactCommands": ["sudo ls"]`, " sudo ls\n", "sudo ls; sudo id"},
 		{"echo $(date)", `"exactCommands": ["echo $(date)"]`, "ls; echo $(date)", "echo $(id)"},
 		{"mcp files read '{}'", `"leads": ["mcp files read"]`, `mcp files read '{"a":1}'`, "mcp files write '{}'"},

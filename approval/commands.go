@@ -63,6 +63,10 @@ func (h *hearing) weighAct(e effect.Effect) {
 		if !led {
 			h.ask(c.Name()+" needs rights beyond the agent's", exactly(h.script))
 		}
+	case effect.Install:
+		if !led {
+			h.ask(c.Name()+" installs outside the folder, or changes what is installed there", exactly(h.script))
+		}
 	case effect.Service:
 		if !led {
 			h.ask(e.Subject, prefixRule(rules.Leads, c.Plain[:c.Verb]))

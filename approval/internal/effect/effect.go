@@ -47,6 +47,7 @@ const (
 	Network                  // a host, or "" if the command names none
 	Publish                  // none
 	Privilege                // none
+	Install                  // none; of a package, wherever its manager keeps those of the user or the system
 	Service                  // what the worker is asked to do
 	Substitution             // none
 	UnknownFile              // none

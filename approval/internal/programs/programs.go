@@ -142,8 +142,20 @@ func (r *reading) conclude() {
 	if r.has(privileged) {
 		r.add(effect.Privilege, "")
 	}
+	if r.has(installs) && r.has(global) && !r.has(placed) {
+		r.installGlobally()
+	}
 	if r.has(unclear) {
 		r.add(effect.Unclear, r.Command.Name()+" runs code that is not in the command")
+	}
+}
+
+// installGlobally notes a package that goes where its manager chooses, which for go a variable can say.
+func (r *reading) installGlobally() {
+	if bin := r.Getenv("GOBIN"); r.Command.Plain[0] == "go" && filepath.IsAbs(bin) {
+		r.touch(bin, effect.Write)
+	} else {
+		r.add(effect.Install, "")
 	}
 }
 

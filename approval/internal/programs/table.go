@@ -37,6 +37,9 @@ const (
 	remotes
 	interprets
 	sweeps
+	installs
+	global
+	placed
 )
 
 func traitNames() map[string]trait {
@@ -45,6 +48,7 @@ func traitNames() map[string]trait {
 		"unclear": unclear, "looks": looks, "edits": edits, "here": here, "lists": lists, "lists-hidden": listsHidden,
 		"filters": filters, "first": first, "attached": attached, "stops": stops, "leading": leading, "closed": closed,
 		"inert": inert, "shell": shell, "remotes": remotes, "interprets": interprets, "sweeps": sweeps,
+		"installs": installs, "global": global, "placed": placed,
 	}
 }
 
