@@ -90,7 +90,7 @@ func largeCommands() []sized {
 		{"repeated word", again("sed " + many("p", 300_000)), steps},
 		{"repeated heredoc", again(": <<-'E'\n" + text + "E"), steps},
 		{"repeated patch", again("apply_patch") + " <<'E'\n" + text + "E", steps},
-		{"repeated items", again("xargs") + " <<'E'\n" + text + "E", steps},
+		{"repeated items", again("xargs -I{} echo") + " <<'E'\n" + text + "E", steps},
 		{"repeated line", again("read x") + " <<'E'\n" + many("a", 300_000) + "\nE", steps},
 		{"repeated lines", again("mapfile x") + " <<'E'\n" + text + "E", steps},
 		{"roots", "find " + numbered("d%d ", 20_000) + numbered("-name .n%d ", 20_000) + "-delete", "cannot be"},

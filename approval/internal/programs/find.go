@@ -153,6 +153,10 @@ func (r *reading) xargs(words []string) {
 	if len(r.sources) > 0 || r.gave("-d", "--delimiter") && !slices.Contains(words, `\n`) && !slices.Contains(words, "\n") {
 		input = effect.Unknown
 	}
+	if len(a.operands) == 0 {
+		r.Output = input
+		return
+	}
 	r.afford(len(input))
 	items := strings.FieldsFunc(input, func(c rune) bool { return c == '\n' })
 	placeholder := ""
@@ -172,8 +176,6 @@ func (r *reading) xargs(words []string) {
 	}
 	r.Stdin = Input{}
 	switch {
-	case len(a.operands) == 0:
-		r.Output = input
 	case placeholder == "":
 		r.run(slices.Concat(a.operands, items))
 	case len(items) == 0:
