@@ -3,6 +3,7 @@ package confine
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -21,6 +22,25 @@ const credentialStores = `
 
 // credentialVariables name stores that the user keeps elsewhere.
 const credentialVariables = `AWS_SHARED_CREDENTIALS_FILE GOOGLE_APPLICATION_CREDENTIALS KUBECONFIG NETRC GNUPGHOME GH_CONFIG_DIR PGPASSFILE`
+
+// credentials returns the path of each store: in the home, and wherever a variable has moved it.
+func credentials(home string, env Env) (paths []string) {
+	movers := map[string]string{
+		".config/": "XDG_CONFIG_HOME", ".local/share/": "XDG_DATA_HOME", ".cache/": "XDG_CACHE_HOME", ".cargo/": "CARGO_HOME", ".docker/": "DOCKER_CONFIG",
+	}
+	for store := range strings.FieldsSeq(credentialStores) {
+		paths = append(paths, filepath.Join(home, store))
+		for dir, variable := range movers {
+			if rest, below := strings.CutPrefix(store, dir); below && env.Get(variable) != "" {
+				paths = append(paths, filepath.Join(env.Get(variable), rest))
+			}
+		}
+	}
+	for name := range strings.FieldsSeq(credentialVariables) {
+		paths = append(paths, filepath.SplitList(env.Get(name))...)
+	}
+	return paths
+}
 
 // controlSockets lead to services that would run a command outside the sandbox for whoever asks.
 func controlSockets(env Env) []string {

@@ -203,14 +203,7 @@ func (b *builder) hideFromGit(file envFile) {
 }
 
 func (b *builder) guardHome(home string) {
-	stores := strings.Fields(credentialStores)
-	for i, store := range stores {
-		stores[i] = home + "/" + store
-	}
-	for name := range strings.FieldsSeq(credentialVariables) {
-		stores = append(stores, filepath.SplitList(b.Env.Get(name))...)
-	}
-	for _, store := range stores {
+	for _, store := range credentials(home, b.Env) {
 		if target, exists := resolve(store); exists && !within(b.Root(), target) && !within(target, "/dev") {
 			b.set(target, Hidden)
 			b.pinAbove(target)
