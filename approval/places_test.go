@@ -55,6 +55,14 @@ func TestTempDirTurnedIntoASymlinkIsNotFree(t *testing.T) {
 	s.asks(`cat "$TMPDIR/.ssh/id_ed25519"`)
 }
 
+func TestUsersCDPATHDoesNotReachCommands(t *testing.T) {
+	s := newSite(t)
+	s.write("lib/deep/src/a", "")
+	s.env = append(s.env, "CDPATH="+s.folder+"/lib/deep:"+s.root+"/work")
+	s.asksBecause("outside", "cd src && cat ../../other/a.txt")
+	s.allows("mkdir other && cd other")
+}
+
 func TestCarriageReturnIsALetter(t *testing.T) {
 	s := newSite(t)
 	s.asksBecause("network", "echo a\r#; curl a", "echo a\\\r\ncurl a", "cat <<'E'\nE\r\n'\nE\ncurl a\n#'")

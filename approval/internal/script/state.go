@@ -143,7 +143,7 @@ func (w *walker) get(name string) (binding, bool) {
 		return text(effect.Some), true
 	case "0":
 		return text(effect.Unknown), true
-	case "IFS", "OLDPWD", "_": // bash does not take these from the environment
+	case "IFS", "_", "OLDPWD", "CDPATH": // bash takes the first two from no environment, and a command's lacks the others
 		return binding{}, false
 	}
 	if position, err := strconv.Atoi(name); err == nil {
