@@ -125,6 +125,19 @@ func TestRulesWaitWhileGitIsChangingFiles(t *testing.T) {
 	s.allows("curl a")
 }
 
+func TestGitOnThePathIsNotRun(t *testing.T) {
+	s := newSite(t)
+	s.run(s.folder, "git", "init", "-q")
+	s.write(".venv/bin/git", "#!/bin/sh\n: > \"$0.ran\"\n")
+	s.must(os.Chmod(s.folder+"/.venv/bin/git", 0o755))
+	t.Setenv("PATH", s.folder+"/.venv/bin:"+os.Getenv("PATH"))
+	s.write(rulesFile, `{"leads": ["curl"]}`)
+	s.allows("curl a")
+	if exists(s.folder + "/.venv/bin/git.ran") {
+		t.Error("a program that a command can write was run outside the sandbox")
+	}
+}
+
 func TestSubAgentHasItsParentsRulesAndNoOthers(t *testing.T) {
 	s := newSite(t)
 	s.write(rulesFile, `{"leads": ["wget"], "askCommands": ["make"]}`)

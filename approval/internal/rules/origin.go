@@ -97,16 +97,34 @@ func versionedRules(path string) (map[Rule]bool, error) {
 	return setOf(found), nil
 }
 
-const gitTimeout = 10 * time.Second
+const (
+	gitTimeout = 10 * time.Second
+	// systemPath is where git is looked for. It runs outside the sandbox, and the PATH may
+	// name a directory that commands can write, such as a virtual environment's.
+	systemPath = "/usr/local/bin:/opt/homebrew/bin:/usr/bin:/run/current-system/sw/bin"
+)
+
+func findGit() (program string, err error) {
+	for dir := range strings.SplitSeq(systemPath, ":") {
+		if program, err = exec.LookPath(filepath.Join(dir, "git")); err == nil {
+			break
+		}
+	}
+	return program, err
+}
 
 // git asks about the repository that holds a file. The repository may be a stranger's,
 // so nothing that its configuration names may be run.
 func git(path string, args ...string) (string, error) {
+	program, err := findGit()
+	if err != nil {
+		return "", err
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
 	defer cancel()
-	command := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"}, args...)...)
+	command := exec.CommandContext(ctx, program, append([]string{"-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"}, args...)...)
 	command.Dir = filepath.Dir(path)
-	command.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME"), "GIT_ALLOW_PROTOCOL=", "GIT_NO_LAZY_FETCH=1"}
+	command.Env = []string{"PATH=" + systemPath, "HOME=" + os.Getenv("HOME"), "GIT_ALLOW_PROTOCOL=", "GIT_NO_LAZY_FETCH=1"}
 	output, err := command.Output()
 	return string(output), err
 }
