@@ -81,6 +81,7 @@ func (f *file) refresh() bool {
 	return true
 }
 
+// ledgerPath is known to the sandbox too, which lets sc check read it.
 func (b *Book) ledgerPath() string { return filepath.Join(b.stateDir, "rules.json") }
 
 // Current returns the rules as the files have them now.

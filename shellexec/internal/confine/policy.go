@@ -85,6 +85,7 @@ func (p Policy) build(support Support, found findings) (Plan, error) {
 	for _, dir := range p.State {
 		b.guard(dir, ReadOnly)
 	}
+	b.guard(filepath.Join(p.Paths.State(p.Folder), "rules.json"), ReadOnly) // the accepted rules, for sc check
 	b.grant()
 	err := b.guardSockets()
 	return Plan{Support: support, Rules: b.sorted(), placeholders: b.placeholders}, err

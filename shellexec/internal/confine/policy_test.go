@@ -53,3 +53,9 @@ func TestStoresAreHiddenWhereVariablesMoveThem(t *testing.T) {
 		root + "/config/git/config": ReadOnly, root + "/cargo/config.toml": ReadOnly,
 	})
 }
+
+func TestAFolderSeesItsOwnAcceptedRules(t *testing.T) {
+	p, root := newPolicy(t)
+	own, other := p.Paths.State(p.Folder), p.Paths.State(root+"/other")
+	expectModes(t, p, map[string]Mode{own + "/rules.json": ReadOnly, own + "/worker.log": Hidden, other + "/rules.json": Hidden})
+}

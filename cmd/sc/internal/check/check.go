@@ -51,6 +51,9 @@ func Command() *cobra.Command {
 			if lines == (len(args) > 0) {
 				return ipc.Errorf(ipc.CodeUsage, "give one command, as in sc check 'cat .env', or --jsonl with a JSON string on each line of input")
 			}
+			if len(args) > 1 && strings.Contains(args[0], " ") && strings.HasPrefix(args[1], "-") { // the script would pass for a program's name
+				return ipc.Errorf(ipc.CodeUsage, "%s comes after the command; put options first, as in sc check --json 'cat .env'", oneLine(args[1]))
+			}
 			judge, _, err := openJudge(cmd)
 			if err != nil {
 				return err
@@ -90,8 +93,11 @@ func openJudge(cmd *cobra.Command) (*approval.Judge, ipc.Paths, error) {
 		return nil, paths, err
 	}
 	state := paths.State(folder)
-	// Only a worker has a real $TMPDIR for its commands. Any place of their own gets the same verdicts.
+	// Only an agent's command knows the real $TMPDIR. For anyone else, any place of their own gets the same verdicts.
 	temp := filepath.Join("/tmp", "sc-"+filepath.Base(state))
+	if os.Getenv(ipc.EnvFolder) == folder {
+		temp = cmp.Or(os.Getenv("TMPDIR"), temp)
+	}
 	return approval.NewJudge(approval.Place{Folder: folder, Home: paths.Home, StateDir: state, TempDir: temp}), paths, nil
 }
 

@@ -76,6 +76,19 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestAnAgentsOwnTempDirIsFree(t *testing.T) {
+	enter(t)
+	folder, _ := ipc.ResolveFolder("")
+	temp := t.TempDir()
+	t.Setenv("TMPDIR", temp)
+	for agentsFolder, want := range map[string]string{folder: "allow\n", "": "ask\n"} {
+		t.Setenv(ipc.EnvFolder, agentsFolder)
+		if got := sc("", "check", "touch", temp+"/a"); !strings.HasPrefix(got.stdout, want) {
+			t.Errorf("for an agent in %q: %+v", agentsFolder, got)
+		}
+	}
+}
+
 func TestFaultyLineKeepsTheAnswersInStep(t *testing.T) {
 	enter(t)
 	got := sc("ls\nnull\n\"ls\"\n", "check", "--jsonl")
@@ -87,7 +100,7 @@ func TestFaultyLineKeepsTheAnswersInStep(t *testing.T) {
 
 func TestUsage(t *testing.T) {
 	enter(t)
-	for _, args := range [][]string{{"check"}, {"check", "--jsonl", "ls"}, {"trust", "a"}} {
+	for _, args := range [][]string{{"check"}, {"check", "--jsonl", "ls"}, {"check", "cat .env", "--json"}, {"trust", "a"}} {
 		if got := sc("", args...); ipc.CodeOf(got.err) != ipc.CodeUsage {
 			t.Errorf("%q gives %+v", args, got)
 		}
