@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"simplecode/cmd/internal/harness"
 	"simplecode/ipc"
@@ -109,4 +110,14 @@ func TestJobCommandsWorkInsideTheSandbox(t *testing.T) {
 	expect(t, w.Run("-q", "run: (seq 3; "+gate+"; exit 4) & \nrun: sleep 600 &\n"+
 		"run: job wait -t 0.05 1; touch open; job wait 1; echo status $?; job logs -n 2 1; job kill 2; job wait; job list"), 0,
 		"job 1: running\njob 1: exit status 4\nstatus 1\n2\n3\njob 2: killed\nNo job is running.\nID ")
+}
+
+func TestCheckKnowsTheFoldersRulesInsideTheSandbox(t *testing.T) {
+	w := sandboxed(t)
+	w.Write(".simple-code/approval.json", `{"leads": ["curl"]}`)
+	w.Write("check.sh", "sc check 'curl a'")
+	w.Must(os.Chtimes(filepath.Join(w.Folder, ".simple-code/approval.json"), time.Time{}, time.Unix(1e9, 0))) // as an archive leaves it
+	expect(t, w.Run("-q", "run: bash check.sh"), 0, "ask\n")
+	expect(t, w.Run("trust"), 0)
+	expect(t, w.Run("-q", "run: bash check.sh"), 0, "allow\n")
 }

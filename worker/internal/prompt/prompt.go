@@ -53,7 +53,7 @@ func Tools() []model.Tool {
 			`"description":{"type":"string","description":"A few words for the user"},` +
 			`"timeout":{"type":"number","description":"Seconds, after which it goes on as a job"},` +
 			`"background":{"type":"boolean","description":"Start it as a job"},` +
-			`"outside_sandbox":{"type":"boolean","description":"Ask the user to run it unconfined, if the sandbox blocked it"}` +
+			`"outside_sandbox":{"type":"boolean","description":"Ask the user to run it unconfined: a global install, or what the sandbox blocked"}` +
 			`},"required":["command"]}`),
 	}, {
 		Name:        ViewImage,

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -51,7 +52,8 @@ func Command() *cobra.Command {
 			if lines == (len(args) > 0) {
 				return ipc.Errorf(ipc.CodeUsage, "give one command, as in sc check 'cat .env', or --jsonl with a JSON string on each line of input")
 			}
-			if len(args) > 1 && strings.Contains(args[0], " ") && strings.HasPrefix(args[1], "-") { // the script would pass for a program's name
+			// A script with one of our options after it would pass for a program's name.
+			if len(args) > 1 && strings.Contains(args[0], " ") && slices.Contains([]string{"--json", "-C", "--directory"}, args[1]) {
 				return ipc.Errorf(ipc.CodeUsage, "%s comes after the command; put options first, as in sc check --json 'cat .env'", oneLine(args[1]))
 			}
 			judge, _, err := openJudge(cmd)

@@ -59,6 +59,7 @@ func TestVerdicts(t *testing.T) {
 		{args: []string{"touch made"}, want: "allow\n"},
 		{args: []string{"grep", "--json", "a; curl b"}, want: "allow\n"},
 		{args: []string{"cat .env"}, want: "ask\n  reads .env, a hidden path\n\"Always allow\" would add to .simple-code/approval.json:\n  \"hiddenRead\": [\"./.env\"]\n"},
+		{args: []string{"./my tool", "-v"}, want: "allow\n"},
 		{args: []string{"--json", "ls"}, want: allowed},
 		{args: []string{"--json", "cat .env"}, want: hidden},
 		{args: []string{"--jsonl"}, stdin: "\"ls\"\n\"cat .env\"\n\"\"\n", want: allowed + hidden + allowed},
