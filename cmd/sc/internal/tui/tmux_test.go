@@ -18,10 +18,10 @@ func TestTmuxKeepsNoStaleRows(t *testing.T) {
 	w := newWorld(t, scripted.Obey)
 	tmux := func(args ...string) string {
 		cmd := exec.Command("tmux", append([]string{"-u", "-f", "/dev/null", "-S", filepath.Join(w.Root, "tmux")}, args...)...)
-		cmd.Dir, cmd.Env = w.Folder, w.Env
+		cmd.Dir, cmd.Env = w.Folder, append([]string{"SHELL=/bin/sh"}, w.Env...) // the account may have no login shell
 		output, err := cmd.CombinedOutput()
 		if err != nil {
-			t.Errorf("tmux %q: %v: %s", args, err, output)
+			t.Fatalf("tmux %q: %v: %s", args, err, output)
 		}
 		return string(output)
 	}
