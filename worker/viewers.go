@@ -23,9 +23,13 @@ func (w *worker) show(ctx context.Context, params ipc.ShowParams) (ipc.None, err
 	w.viewers[conn] = self
 	w.mu.Unlock()
 
+	send := func(event ipc.Event) error {
+		defer w.sent.Add(1)
+		return ipc.FolderEvent.Send(conn, event)
+	}
 	joined := make(chan struct{})
 	go func() {
-		w.Hub.Follow(ctx, params, func(event ipc.Event) error { return ipc.FolderEvent.Send(conn, event) }, func() { close(joined) })
+		w.Hub.Follow(ctx, params, send, func() { close(joined) })
 		stop()
 		w.mu.Lock()
 		defer w.mu.Unlock()

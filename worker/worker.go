@@ -45,6 +45,8 @@ type worker struct {
 	reporting  sync.Mutex
 	reportDue  atomic.Bool
 	subAgents  chan struct{}
+	// sent counts the events that clients have taken, to tell a slow one from one that does not read.
+	sent atomic.Int64
 
 	mu          sync.Mutex
 	ready       bool
@@ -183,8 +185,10 @@ func (w *worker) close() error {
 	w.host.Close()
 	err := errors.Join(w.Shell.Close(), w.Store.Close())
 	w.Hub.End()
-	for deadline := time.Now().Add(patience); w.owesWords() && time.Now().Before(deadline); {
-		time.Sleep(time.Millisecond)
+	for sent, lastSent := w.sent.Load(), time.Now(); w.owesWords() && time.Since(lastSent) < patience; time.Sleep(time.Millisecond) {
+		if now := w.sent.Load(); now != sent {
+			sent, lastSent = now, time.Now()
+		}
 	}
 	return err
 }

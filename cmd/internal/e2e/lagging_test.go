@@ -63,6 +63,7 @@ func TestALaggingClientFollowsTheWorkerThatItsPromptReachedFirst(t *testing.T) {
 }
 
 func TestALaggingClientHearsTheEndOfTheTurnBeforeAStop(t *testing.T) {
+	harness.Long(t)
 	w, c, catchUp := lagging(t)
 	wait := w.Start(w.Command("stop"))
 	time.Sleep(200 * time.Millisecond) // time for a hasty worker to leave
