@@ -43,6 +43,7 @@ func TestDiffUndoAndRedo(t *testing.T) {
 }
 
 func TestATurnDoesNotReportTheChangesOfADeletedOne(t *testing.T) {
+	harness.Long(t)
 	w := world(t)
 	expect(t, w.Run("hi"), 0)
 	expect(t, w.Run("run: echo new > b.txt"), 0, "b.txt +1")
@@ -66,6 +67,7 @@ func imagesIn(request scripted.Request) (count int) {
 }
 
 func TestImagesReachAModelThatSees(t *testing.T) {
+	harness.Long(t)
 	w := world(t)
 	w.Write("shot.txt", string(picture(3000)))
 	w.Write("fake.png", "not an image")

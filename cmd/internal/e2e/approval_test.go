@@ -94,6 +94,7 @@ func TestCommandsCannotBeClientsEvenWithoutASandbox(t *testing.T) {
 }
 
 func TestTheSandboxHoldsAScriptToTheRules(t *testing.T) {
+	harness.Long(t)
 	if found := sandbox.Probe(t.Context()); found.Problem != "" {
 		t.Skip("no full sandbox here: ", found.Problem)
 	}

@@ -266,6 +266,7 @@ func TestHandEditsReachClientsSearchAndTheModel(t *testing.T) {
 }
 
 func TestALostIndexLosesNothing(t *testing.T) {
+	harness.Long(t)
 	w := world(t)
 	expect(t, w.Run("say: see db/pool.go"), 0)
 	db := filepath.Join(w.Folder, ".simple-code/memory/state.db")

@@ -29,6 +29,7 @@ func (c *client) allowOnce(command string) string {
 }
 
 func TestGrepFindsNoUntrackedEnvFileAndGitStillCommits(t *testing.T) {
+	harness.Long(t)
 	w := sandboxed(t)
 	w.Write(filepath.Join(w.UserHome, ".gitconfig"), "[user]\nname = Test\nemail = test@example.invalid\n")
 	w.Write("main.go", "// TOKEN is read here\n")
@@ -41,6 +42,7 @@ func TestGrepFindsNoUntrackedEnvFileAndGitStillCommits(t *testing.T) {
 }
 
 func TestWhatACardAllowsWorksAndOpensNothingElse(t *testing.T) {
+	harness.Long(t)
 	w := sandboxed(t)
 	other := w.NewFolder("other")
 	w.Write(other+"/neighbour", "kept")
@@ -106,6 +108,7 @@ func TestAutoSaysOnceThatItFallsBackAndRequiredRefuses(t *testing.T) {
 }
 
 func TestJobCommandsWorkInsideTheSandbox(t *testing.T) {
+	harness.Long(t)
 	w := sandboxed(t)
 	expect(t, w.Run("-q", "run: (seq 3; "+gate+"; exit 4) & \nrun: sleep 600 &\n"+
 		"run: job wait -t 0.05 1; touch open; job wait 1; echo status $?; job logs -n 2 1; job kill 2; job wait; job list"), 0,
@@ -113,6 +116,7 @@ func TestJobCommandsWorkInsideTheSandbox(t *testing.T) {
 }
 
 func TestCheckKnowsTheFoldersRulesInsideTheSandbox(t *testing.T) {
+	harness.Long(t)
 	w := sandboxed(t)
 	w.Write(".simple-code/approval.json", `{"leads": ["curl"]}`)
 	w.Write("check.sh", "sc check 'curl a'")

@@ -176,6 +176,7 @@ func TestDoctorChecksEachMCPServer(t *testing.T) {
 }
 
 func TestModelAndEffortHoldForARunOrForAFolder(t *testing.T) {
+	harness.Long(t)
 	w := world(t)
 	used := func(folder string, args ...string) string {
 		expect(t, w.In(folder, append(args, "hi")...), 0)

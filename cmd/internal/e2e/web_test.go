@@ -124,6 +124,7 @@ func mcpStandIn(tool string, answer func(arguments map[string]any) mcp.Content) 
 }
 
 func TestWebsearchAsksTheServiceThatIsSetUp(t *testing.T) {
+	harness.Long(t)
 	w := world(t)
 	services := http.NewServeMux()
 	services.Handle("/exa", mcpStandIn("web_search_exa", func(arguments map[string]any) mcp.Content {
