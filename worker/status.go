@@ -114,6 +114,7 @@ func (w *worker) supervise(ctx context.Context, params ipc.Supervision) (ipc.Non
 	w.Inbox.Restore(func(e *inbox.Entry) []string { return params.Escrow[e.ID] })
 	if outdated {
 		w.untilExit(time.Now()) // decides before the first request, so that an idle worker takes no new work
+		w.nudge()
 	}
 	w.report()
 	return ipc.None{}, nil
