@@ -33,7 +33,10 @@ func (a *arguments) UnmarshalJSON(data []byte) error {
 }
 
 // words are a string, or a list of typed parts.
-type words struct{ text, thinking string }
+type words struct {
+	text, thinking string
+	between        string // goes between the texts of the parts
+}
 
 func (w *words) UnmarshalJSON(data []byte) error {
 	if json.Unmarshal(data, &w.text) == nil {
@@ -45,7 +48,10 @@ func (w *words) UnmarshalJSON(data []byte) error {
 	}
 	_ = json.Unmarshal(data, &parts) // anything else says nothing
 	var text, thinking []byte
-	for _, part := range parts {
+	for i, part := range parts {
+		if i > 0 {
+			text = append(text, w.between...)
+		}
 		text = append(append(text, part.Text...), part.Refusal...)
 		for _, thought := range part.Thinking {
 			thinking = append(thinking, thought.Text...)
@@ -55,8 +61,8 @@ func (w *words) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func joinTexts(raw json.RawMessage) string {
-	var w words
+func joinTexts(raw json.RawMessage, between string) string {
+	w := words{between: between}
 	_ = w.UnmarshalJSON(raw) // it never fails
 	return w.text
 }

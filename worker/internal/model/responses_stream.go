@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"simplecode/memory"
 )
@@ -120,7 +119,7 @@ func (p *responsesParser) item(index int, item responsesItem, done bool) {
 	whole := ""
 	switch item.Type {
 	case "message":
-		b, whole = p.block(index, memory.Text), joinTexts(item.Content)
+		b, whole = p.block(index, memory.Text), joinTexts(item.Content, "")
 	case "function_call":
 		if earlier := p.blocks[place{index, memory.ToolCall}]; earlier != nil && !done && earlier.id != "" && earlier.id != item.CallID {
 			delete(p.blocks, place{index, memory.ToolCall}) // the server gives all its calls one index
@@ -129,7 +128,7 @@ func (p *responsesParser) item(index int, item responsesItem, done bool) {
 		p.reply.label(b, item.CallID, item.Name)
 		b.cut = item.Status == "incomplete"
 	case "reasoning":
-		b, whole = p.block(index, memory.Reasoning), cmp.Or(joinSummary(item.Summary), joinTexts(item.Content))
+		b, whole = p.block(index, memory.Reasoning), cmp.Or(joinTexts(item.Summary, paragraphBreak), joinTexts(item.Content, ""))
 		// What the item carries when it is added is not what it must be replayed with.
 		if done {
 			p.reply.seal(b, item.Encrypted)
@@ -142,16 +141,6 @@ func (p *responsesParser) item(index int, item responsesItem, done bool) {
 	if done {
 		p.reply.complete(b, whole)
 	}
-}
-
-func joinSummary(raw json.RawMessage) string {
-	var parts []struct{ Text string }
-	_ = json.Unmarshal(raw, &parts) // anything else says nothing
-	var texts []string
-	for _, part := range parts {
-		texts = append(texts, part.Text)
-	}
-	return strings.Join(texts, paragraphBreak)
 }
 
 func (p *responsesParser) end(outcome responsesOutcome, incomplete bool) error {

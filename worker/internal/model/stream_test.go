@@ -96,6 +96,9 @@ func TestStreamsThatDepartFromTheUsual(t *testing.T) {
 				respond("reasoning_summary_part.added", `"summary_index":1`), respond("reasoning_summary_text.delta", `"delta":"b"`),
 				respond("output_item.done", `"item":{"type":"reasoning","summary":[{"text":"a"},{"text":"b"},{"text":"c"}]}`), completed,
 			}, gist{reasoning: "a\n\nb\n\nc", stop: StopEnd}},
+			"a summary that is a string": {[]string{
+				respond("output_item.done", `"item":{"type":"reasoning","summary":"a"}`), completed,
+			}, gist{reasoning: "a", stop: StopEnd}},
 			"text with no deltas": {[]string{respond("output_text.done", `"text":"a"`), completed}, gist{text: "a", stop: StopEnd}},
 			"ids that change": {[]string{
 				respond("output_text.delta", `"output_index":0,"item_id":"p","delta":"a"`), respond("output_text.done", `"output_index":0,"item_id":"q","text":"ab"`), completed,
