@@ -1,5 +1,5 @@
 // Package sandbox is what others need to know of the sandbox that commands run in:
-// how to open paths in it, and how strong it is on this machine.
+// what it hides, how to open paths in it, and how strong it is on this machine.
 package sandbox
 
 import (
@@ -11,6 +11,9 @@ import (
 
 // Access names absolute paths that are open beyond the defaults.
 type Access struct{ Read, Write []string }
+
+// IsEnvFile reports whether a file of this name is taken to hold secrets, and so hidden unless git tracks it.
+func IsEnvFile(name string) bool { return confine.IsEnvFile(name) }
 
 // Report says how commands are confined on this machine.
 type Report struct {

@@ -147,7 +147,7 @@ func (s *scanner) list(dir string) *listing {
 		switch name := entry.Name(); {
 		case !entry.IsDir():
 			generated = generated || name == "CACHEDIR.TAG" || name == "pyvenv.cfg"
-			if isEnvFile(name) {
+			if IsEnvFile(name) {
 				l.envFiles = append(l.envFiles, join(dir, name))
 			}
 		case name == memoryDir:
@@ -164,7 +164,8 @@ func (s *scanner) list(dir string) *listing {
 
 func join(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" + name }
 
-func isEnvFile(name string) bool {
+// IsEnvFile reports whether a file of this name is taken to hold secrets.
+func IsEnvFile(name string) bool {
 	if name != ".env" && name != ".envrc" && !strings.HasPrefix(name, ".env.") {
 		return false
 	}

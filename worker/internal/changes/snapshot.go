@@ -11,9 +11,10 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
+
+	"simplecode/shellexec/sandbox"
 )
 
 // maxKeptBytes is the largest file whose content a snapshot keeps. Larger ones are known by their stamps.
@@ -89,10 +90,7 @@ func replaceFile(name string, write func(io.Writer) error) error {
 
 // keeps leaves out the .env files that the sandbox hides, so that no copy of them lies where a command could read it.
 func keeps(file found) bool {
-	name := path.Base(file.path)
-	secret := name == ".env" || name == ".envrc" ||
-		strings.HasPrefix(name, ".env.") && !slices.Contains([]string{".example", ".sample", ".template", ".dist"}, path.Ext(name))
-	return file.Size <= maxKeptBytes && !secret
+	return file.Size <= maxKeptBytes && !sandbox.IsEnvFile(path.Base(file.path))
 }
 
 func (s stamp) fresh(now time.Time) bool {
