@@ -71,10 +71,12 @@ func startSupervisor(paths Paths, installed Installation, folder string) error {
 			}
 		})
 	}
-	cmd, err := Daemon{
-		Program: filepath.Join(installed.Dir, "sc"), Args: []string{"supervisor"},
-		Socket: paths.SupervisorSocket(), Lock: lock, Log: paths.SupervisorLog(),
-	}.Start(paths)
+	daemon, err := installed.supervisor(paths)
+	if err != nil {
+		return err
+	}
+	daemon.Lock = lock
+	cmd, err := daemon.Start(paths)
 	if err == nil {
 		go cmd.Wait() //nolint:errcheck // only so that it leaves no zombie under a long-lived client
 	}

@@ -1,6 +1,7 @@
 package ipc
 
 import (
+	"cmp"
 	"errors"
 	"log"
 	"net"
@@ -64,6 +65,29 @@ func (i Installation) StartWorker(paths Paths, folder string) (*exec.Cmd, error)
 	}.Start(paths)
 }
 
+// supervisor describes the supervisor's process. Only the holder of its lock may call this.
+//
+// Its code is in sc-worker, whose pages it shares with the workers. It runs through a link named sc, so that ps
+// shows `sc supervisor`, and so that killing the workers by name spares it and the keys that it holds for them.
+func (i Installation) supervisor(paths Paths) (Daemon, error) {
+	link, program := filepath.Join(paths.Run, "sc"), filepath.Join(i.Dir, "sc-worker")
+	_, err := os.Stat(program)
+	if err != nil {
+		return Daemon{}, errNotSideBySide(err)
+	}
+	if now, _ := os.Readlink(link); now != program {
+		err = errors.Join(os.RemoveAll(link), os.Symlink(program, link))
+	}
+	return Daemon{
+		Program: link, Name: filepath.Join(i.Dir, "sc"), Args: []string{"supervisor"},
+		Socket: paths.SupervisorSocket(), Log: paths.SupervisorLog(),
+	}, err
+}
+
+func errNotSideBySide(cause error) error {
+	return phrase.Errorf("installSideBySide", "%w; sc, sc-worker and sc-tool must be installed side by side", cause)
+}
+
 // TryLock takes a daemon's lock, or fails with ErrRunning. Closing the file gives it up.
 func TryLock(path string) (*os.File, error) {
 	lock, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
@@ -83,10 +107,12 @@ func TryLock(path string) (*os.File, error) {
 // Daemon is a process to start in the background.
 type Daemon struct {
 	Program string
-	Args    []string
-	Socket  string
-	Lock    *os.File
-	Log     string
+	// Name, if set, stands for Program in its command line.
+	Name   string
+	Args   []string
+	Socket string
+	Lock   *os.File
+	Log    string
 }
 
 // Start binds the daemon's socket and hands it down with the lock, so that it can be
@@ -113,6 +139,7 @@ func (d Daemon) Start(paths Paths) (*exec.Cmd, error) {
 
 	_ = descriptors.CloseOnExec() // at worst, the daemon holds a pipe of our caller's open
 	cmd := exec.Command(d.Program, d.Args...)
+	cmd.Args[0] = cmp.Or(d.Name, d.Program)
 	cmd.Dir, cmd.Stderr, cmd.ExtraFiles = "/", logFile, []*os.File{socket, d.Lock}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Env = []string{EnvHome + "=" + paths.Home}
@@ -122,16 +149,37 @@ func (d Daemon) Start(paths Paths) (*exec.Cmd, error) {
 		}
 	}
 	if err := cmd.Start(); err != nil {
-		return nil, phrase.Errorf("installSideBySide", "%w; sc, sc-worker and sc-tool must be installed side by side", err)
+		return nil, errNotSideBySide(err)
 	}
 	return cmd, nil
 }
 
+// The descriptors that a daemon inherits.
+const socketFD, lockFD = 3, 4
+
+func checkInherited() error {
+	if _, err := syscall.Getsockname(socketFD); err != nil {
+		return NewError(CodeUsage, phrase.New("daemonStartsItself", "this daemon is started for you when it is needed; run `sc`"))
+	}
+	return nil
+}
+
+// BecomeSupervisor replaces a process that has inherited the supervisor's socket and lock. It returns only if that fails.
+func BecomeSupervisor(paths Paths) error {
+	if err := checkInherited(); err != nil {
+		return err
+	}
+	daemon, err := Installed().supervisor(paths)
+	if err != nil {
+		return err
+	}
+	return syscall.Exec(daemon.Program, append([]string{daemon.Name}, daemon.Args...), os.Environ())
+}
+
 // Inherit gives a daemon the socket and the lock that Daemon.Start handed down. It also caps the size of the log.
 func Inherit() (listener net.Listener, lock *os.File, err error) {
-	const socketFD, lockFD = 3, 4
-	if _, err := syscall.Getsockname(socketFD); err != nil {
-		return nil, nil, NewError(CodeUsage, phrase.New("daemonStartsItself", "this daemon is started for you when it is needed; run `sc`"))
+	if err := checkInherited(); err != nil {
+		return nil, nil, err
 	}
 	socket := os.NewFile(socketFD, "socket")
 	defer socket.Close()

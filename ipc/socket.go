@@ -6,13 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"net"
-	"net/http"
-	"os"
 	"sync"
 	"time"
-
-	"github.com/coder/websocket"
 
 	"simplecode/internal/phrase"
 	"simplecode/internal/stack"
@@ -24,15 +19,14 @@ const handshakeTimeout = 10 * time.Second
 func Dial(ctx context.Context, socket string, hello HelloParams, mux *Mux) (*Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
 	defer cancel()
-	//nolint:bodyclose // the WebSocket owns the body
-	ws, response, err := websocket.Dial(ctx, "ws://simple-code/", &websocket.DialOptions{HTTPClient: &http.Client{Transport: upgrader{socket}}})
-	if errors.Is(err, fs.ErrPermission) || response != nil && response.StatusCode == http.StatusForbidden {
+	ws, err := dialSocket(ctx, socket)
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, errForbidden) {
 		return nil, NewError(CodeDenied, phrase.New("foreignSocket", "%s belongs to another user, or a sandbox hides it; use a %s of your own", socket, EnvHome))
 	}
 	if err != nil {
 		return nil, err
 	}
-	conn := newConn(newFrames(ws), mux, nil)
+	conn := newConn(&frames{socket: ws}, mux, nil)
 	hello.Protocol = Protocol
 	if _, err := Hello.Call(ctx, conn, hello); err != nil {
 		conn.Close()
@@ -50,24 +44,6 @@ type Server struct {
 	Opened func(*Conn)
 
 	links sync.Map // the open links, as *Conn keys
-}
-
-type peerKey struct{}
-
-// Serve accepts links until ctx ends, then closes them and the listener.
-func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
-	server := &http.Server{
-		ReadHeaderTimeout: handshakeTimeout,
-		Handler:           http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.accept(ctx, w, r) }),
-		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
-			return context.WithValue(ctx, peerKey{}, conn)
-		},
-	}
-	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
-	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
 }
 
 // Drain returns once every open link has written the replies that it owes, or with an error
@@ -94,20 +70,10 @@ func (s *Server) answeringLink() *Conn {
 	return nil
 }
 
-func (s *Server) accept(ctx context.Context, w http.ResponseWriter, r *http.Request) {
-	stack.Grow()
-	socket, _ := r.Context().Value(peerKey{}).(*net.UnixConn)
-	pid, uid, err := peerOf(socket)
-	if err != nil || uid != os.Geteuid() {
-		http.Error(w, "this socket belongs to another user", http.StatusForbidden)
-		return
-	}
-	ws, err := websocket.Accept(w, r, nil)
-	if err != nil {
-		return // Accept has told the client
-	}
+// serveLink answers the process with that pid until the link or ctx ends.
+func (s *Server) serveLink(ctx context.Context, socket webSocket, pid int) {
 	tracked := make(chan struct{}) // a request must not start before Drain can see its link
-	conn := newConn(newFrames(ws), s.Mux, func(hello HelloParams) error {
+	conn := newConn(&frames{socket: socket}, s.Mux, func(hello HelloParams) error {
 		<-tracked
 		if s.Admit == nil {
 			return nil
@@ -124,15 +90,17 @@ func (s *Server) accept(ctx context.Context, w http.ResponseWriter, r *http.Requ
 	<-conn.Done()
 }
 
-// frames carries one JSON-RPC message in each WebSocket message.
-type frames struct {
-	ws     *websocket.Conn
-	closed sync.Once
+// webSocket is either end of a WebSocket. One read and one write may run at a time.
+type webSocket interface {
+	read() ([]byte, error)
+	write(message []byte) error
+	close()
 }
 
-func newFrames(ws *websocket.Conn) *frames {
-	ws.SetReadLimit(MaxMessageBytes)
-	return &frames{ws: ws}
+// frames carries one JSON-RPC message in each WebSocket message.
+type frames struct {
+	socket webSocket
+	closed sync.Once
 }
 
 func (f *frames) WriteObject(message any) error {
@@ -143,7 +111,7 @@ func (f *frames) WriteObject(message any) error {
 	if data.Len() > MaxMessageBytes {
 		return phrase.Errorf("frameTooLarge", "a message of %d MiB is over the limit of %d MiB; send or ask for less at a time", data.Len()>>20, MaxMessageBytes>>20)
 	}
-	if err := f.ws.Write(context.Background(), websocket.MessageText, data.Bytes()); err != nil {
+	if err := f.socket.write(data.Bytes()); err != nil {
 		return ErrClosed
 	}
 	return nil
@@ -151,15 +119,14 @@ func (f *frames) WriteObject(message any) error {
 
 func (f *frames) ReadObject(message any) error {
 	stack.Grow()
-	_, data, err := f.ws.Read(context.Background())
+	data, err := f.socket.read()
 	if err != nil {
 		return ErrClosed
 	}
 	return json.Unmarshal(data, message)
 }
 
-// Close skips the closing handshake, for which a frozen peer would make us wait.
 func (f *frames) Close() error {
-	f.closed.Do(func() { _ = f.ws.CloseNow() })
+	f.closed.Do(f.socket.close)
 	return nil
 }

@@ -1,6 +1,7 @@
-// Command sc-worker serves one folder. The supervisor starts it; people do not.
+// Command sc-worker is the daemons. Other programs of SimpleCode start it; people do not.
 //
 //	sc-worker FOLDER        runs the folder's agent
+//	sc-worker supervisor    is the supervisor, which ps shows as `sc supervisor`
 //	sc-worker keeper        is the parent of the agent's commands, and outlives the worker
 //	sc-worker reap FOLDER   ends the jobs of a worker that has gone
 //	sc-worker read FOLDER … answers sc memory in a read-only folder
@@ -51,6 +52,9 @@ func serve(args []string) error {
 	listener, lock, err := ipc.Inherit()
 	if err != nil {
 		return err
+	}
+	if args[0] == "supervisor" {
+		return supervise(paths, listener, lock)
 	}
 	return worker.Run(context.Background(), paths, args[0], listener, lock)
 }

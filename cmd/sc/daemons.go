@@ -8,8 +8,6 @@ import (
 
 	"simplecode/cmd/sc/internal/doctor"
 	"simplecode/ipc"
-	"simplecode/supervisor"
-	"simplecode/worker/settings"
 )
 
 func (a *app) socketCommand() *cobra.Command {
@@ -27,16 +25,11 @@ func (a *app) socketCommand() *cobra.Command {
 	}
 }
 
+// supervisorCommand is for a client of an earlier release that is still open, and starts the supervisor by this name.
 func (a *app) supervisorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "supervisor", Short: "The daemon that the first client starts", Hidden: true, Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			listener, lock, err := ipc.Inherit()
-			if err != nil {
-				return err
-			}
-			return supervisor.RunWithLimits(cmd.Context(), a.paths, listener, lock, a.limits)
-		},
+		RunE: func(*cobra.Command, []string) error { return ipc.BecomeSupervisor(a.paths) },
 	}
 }
 
@@ -54,12 +47,4 @@ func (a *app) doctorCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&live, "live", false, "also send each model one small request, which the provider may charge for")
 	return cmd
-}
-
-func (a *app) limits() supervisor.Limits {
-	s, err := settings.Load(a.paths.Home)
-	if err != nil {
-		return supervisor.Limits{} // the worker reports the error
-	}
-	return supervisor.Limits{Permission: ipc.Permission(s.Approval.Permission), HasBudget: s.Budget != settings.Budget{}}
 }

@@ -1,4 +1,4 @@
-// Command sc is SimpleCode's command line: a client of the supervisor, and the supervisor itself.
+// Command sc is SimpleCode's command line: a client of the supervisor.
 // This package holds flags and wiring; each way of working has a package under internal.
 package main
 
@@ -45,7 +45,7 @@ func (a *app) folder() (string, error) { return worktree.ResolveFolder(a.directo
 
 func main() {
 	stack.Grow()
-	runtime.GOMAXPROCS(1) // clients and the supervisor pass messages on, which is slower from thread to thread
+	runtime.GOMAXPROCS(1) // a client passes messages on, which is slower from thread to thread
 	a := &app{}
 	root := a.rootCommand()
 	a.addCommands(root, os.Args[1:])

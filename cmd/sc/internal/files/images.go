@@ -1,9 +1,9 @@
 package files
 
 import (
+	"bytes"
 	"io"
 	"iter"
-	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -86,12 +86,31 @@ func unescape(typed string) string {
 
 // isImage checks the file's content, so that a message that names a broken image can still be sent.
 func isImage(path string) bool {
-	const sniffBytes = 512 // all that DetectContentType reads
+	const signatureBytes = 16
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	head, err := readUpTo(path, sniffBytes)
-	return err == nil && slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, http.DetectContentType(head))
+	head, err := readUpTo(path, signatureBytes)
+	return err == nil && ImageFormat(head) != ""
+}
+
+// ImageFormat returns png, jpeg, gif or webp for data that starts as such an image does, and otherwise "".
+// http.DetectContentType knows the same signatures, but sc does not link net/http.
+func ImageFormat(data []byte) string {
+	has := func(offset int, signature string) bool {
+		return bytes.HasPrefix(data[min(offset, len(data)):], []byte(signature))
+	}
+	switch {
+	case has(0, "\x89PNG\r\n\x1a\n"):
+		return "png"
+	case has(0, "\xff\xd8\xff"):
+		return "jpeg"
+	case has(0, "GIF87a"), has(0, "GIF89a"):
+		return "gif"
+	case has(0, "RIFF") && has(8, "WEBPVP"):
+		return "webp"
+	}
+	return ""
 }
 
 func readUpTo(path string, limit int) ([]byte, error) {

@@ -2,11 +2,9 @@ package files
 
 import (
 	"errors"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/kballard/go-shellquote"
 
@@ -30,7 +28,7 @@ func WithImagesSaved(folder, message string, images []ipc.Image) (string, error)
 		if slices.ContainsFunc(named, func(path string) bool { return filepath.Base(path) == image.Name }) {
 			continue
 		}
-		file, err := os.CreateTemp("", "sc-image-*."+strings.TrimPrefix(http.DetectContentType(image.Data), "image/"))
+		file, err := os.CreateTemp("", "sc-image-*."+ImageFormat(image.Data))
 		if err == nil {
 			_, err = file.Write(image.Data)
 			err = errors.Join(err, file.Close())

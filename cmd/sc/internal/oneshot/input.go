@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"simplecode/cmd/sc/internal/display"
+	"simplecode/cmd/sc/internal/files"
 	"simplecode/ipc"
 )
 
@@ -25,8 +25,7 @@ func fillPrompt(ctx context.Context, prompt *ipc.Prompt, task string) error {
 	if len(piped) > ipc.MaxPromptBytes-len(task) {
 		return ipc.Errorf(ipc.CodeUsage, "the piped input is over the limit of %d MiB; pipe it through tail, or save it in the folder and name the file", ipc.MaxPromptBytes>>20)
 	}
-	switch http.DetectContentType(piped) {
-	case "image/png", "image/jpeg", "image/gif", "image/webp":
+	if files.ImageFormat(piped) != "" {
 		prompt.Images, piped = []ipc.Image{{Name: "the piped image", Data: piped}}, nil
 	}
 	piped, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), piped)

@@ -1,0 +1,102 @@
+package ipc
+
+import (
+	"bufio"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net"
+	"strings"
+)
+
+// clientSocket is the dialling end of a WebSocket (RFC 6455), with only what our own servers need.
+// A library's client would link net/http and TLS into sc, which slows every start and doubles its memory.
+type clientSocket struct {
+	conn   net.Conn
+	reader *bufio.Reader
+}
+
+// The key and the masks of a client guard against proxies that cache. A Unix socket has none, so both are zeros.
+const openingRequest = "GET / HTTP/1.1\r\nHost: simple-code\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n" +
+	"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n"
+
+// The first two bytes of a frame.
+const (
+	wholeText  = 0x81
+	masked     = 0x80
+	lengthIn16 = 126
+	lengthIn64 = 127
+)
+
+var errForbidden = errors.New("the server refuses this user")
+
+func dialSocket(ctx context.Context, path string) (*clientSocket, error) {
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", path)
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	socket := &clientSocket{conn, bufio.NewReader(conn)}
+	if err := socket.upgrade(); err != nil {
+		conn.Close()
+		if ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+		return nil, err
+	}
+	return socket, nil
+}
+
+func (s *clientSocket) upgrade() error {
+	if _, err := io.WriteString(s.conn, openingRequest); err != nil {
+		return err
+	}
+	status, err := s.reader.ReadString('\n')
+	for header := status; err == nil && header != "\r\n"; {
+		header, err = s.reader.ReadString('\n')
+	}
+	switch {
+	case err != nil, strings.HasPrefix(status, "HTTP/1.1 101 "):
+		return err
+	case strings.HasPrefix(status, "HTTP/1.1 403 "):
+		return errForbidden
+	}
+	return fmt.Errorf("the socket answers %.80q, and opens no WebSocket", strings.TrimSpace(status))
+}
+
+func (s *clientSocket) write(message []byte) error {
+	header := []byte{wholeText}
+	switch length := len(message); {
+	case length < lengthIn16:
+		header = append(header, masked|byte(length))
+	case length <= math.MaxUint16:
+		header = binary.BigEndian.AppendUint16(append(header, masked|lengthIn16), uint16(length))
+	default:
+		header = binary.BigEndian.AppendUint64(append(header, masked|lengthIn64), uint64(length))
+	}
+	_, err := (&net.Buffers{append(header, 0, 0, 0, 0), message}).WriteTo(s.conn)
+	return err
+}
+
+// read takes any frame but a whole text message for the end. Our servers send no other until they close.
+func (s *clientSocket) read() ([]byte, error) {
+	var header [2]byte
+	_, err := io.ReadFull(s.reader, header[:])
+	length := uint64(header[1])
+	if extra := map[uint64]int{lengthIn16: 2, lengthIn64: 8}[length]; err == nil && extra > 0 {
+		var bigEndian [8]byte
+		_, err = io.ReadFull(s.reader, bigEndian[8-extra:])
+		length = binary.BigEndian.Uint64(bigEndian[:])
+	}
+	if err != nil || header[0] != wholeText || header[1]&masked != 0 || length > MaxMessageBytes {
+		return nil, ErrClosed
+	}
+	message := make([]byte, length)
+	_, err = io.ReadFull(s.reader, message)
+	return message, err
+}
+
+func (s *clientSocket) close() { s.conn.Close() }
