@@ -1,5 +1,6 @@
 // Command sc-tool is every command on the agent's PATH, chosen by the name that it
-// is run under or by its first argument. Heavy libraries live here, to keep workers small.
+// is run under or by its first argument. Under the name sc it is the command line and the terminal.
+// Heavy libraries live here, to keep sc and the workers small.
 package main
 
 import (
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"simplecode/cmd/sc/cli"
 	"simplecode/internal/places"
 	"simplecode/shellexec/applypatch"
 	"simplecode/shellexec/gateway"
@@ -63,6 +65,9 @@ func commandNames() []string {
 func main() {
 	known := commandNames()
 	name, args := filepath.Base(os.Args[0]), os.Args[1:]
+	if name == "sc" {
+		os.Exit(cli.Main(args))
+	}
 	if !slices.Contains(known, name) && len(args) > 0 {
 		name, args = args[0], args[1:]
 	}

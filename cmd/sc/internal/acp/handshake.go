@@ -1,7 +1,7 @@
 package acp
 
 import (
-	"os"
+	"path/filepath"
 
 	"simplecode/ipc"
 	"simplecode/worker/settings"
@@ -32,7 +32,8 @@ func (s *server) authMethods(client capabilities) []object {
 	method := object{"id": "sc-init", "name": "Set up with sc init", "description": "Run `sc init` in a terminal, to choose a provider and a model."}
 	if client.Auth.Terminal {
 		method["type"], method["args"] = "terminal", []string{"--init"} // the editor adds this to `sc acp`
-	} else if program, err := os.Executable(); err == nil && client.Meta["terminal-auth"] == true { // Zed's earlier form of the same
+	} else if client.Meta["terminal-auth"] == true { // Zed's earlier form of the same
+		program := filepath.Join(ipc.Installed().Dir, "sc")
 		method["_meta"] = object{"terminal-auth": object{"label": "sc init", "command": program, "args": []string{"init"}, "env": object{ipc.EnvHome: s.paths.Home}}}
 	}
 	return []object{method}

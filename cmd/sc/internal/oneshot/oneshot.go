@@ -12,11 +12,10 @@ import (
 	"syscall"
 	"time"
 
-	"simplecode/approval"
 	"simplecode/cmd/sc/internal/display"
+	"simplecode/cmd/sc/internal/loss"
 	"simplecode/internal/places"
 	"simplecode/ipc"
-	"simplecode/shellexec/sandbox"
 )
 
 // ErrInterrupted means that the turn was cancelled, here or from another client.
@@ -53,6 +52,7 @@ type Task struct {
 
 // Run runs the task with the process's own stdin, stdout and stderr.
 func Run(ctx context.Context, paths ipc.Paths, task Task) error {
+	defer loss.Report(paths, task.Folder)
 	started := time.Now()
 	ctx, stop := interruptible(ctx, task.Timeout)
 	defer stop()
@@ -64,8 +64,6 @@ func Run(ctx context.Context, paths ipc.Paths, task Task) error {
 	}
 	if task.Aside {
 		prompt.Mode = ipc.ModeAside
-	} else {
-		warnIfWritesAsk(paths, task.Folder)
 	}
 	out := newOutput(task, prompt.ID)
 	var result ipc.TurnResult
@@ -102,14 +100,6 @@ func (t Task) checkRefusals(refusals []ipc.Refusal) error {
 		return nil
 	}
 	return fmt.Errorf("%w %s, and --fail-on-refusal is set", ErrRefused, display.Count(len(refusals), "command"))
-}
-
-// warnIfWritesAsk speaks before the turn, and also under -q, since a one-shot's cards are all denied.
-func warnIfWritesAsk(paths ipc.Paths, folder string) {
-	place := approval.Place{Folder: folder, Home: paths.Home, StateDir: paths.State(folder), History: sandbox.History{Paths: paths}}
-	if approval.NewJudge(place).WritesAsk() {
-		fmt.Fprintln(os.Stderr, "sc:", display.WritesAsk)
-	}
 }
 
 // interruptible returns a context that ends at the timeout or at the first signal.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -23,7 +24,6 @@ var errNeedsKey = errors.New("the server lists its models only with a key that i
 type lister func(p plan) ([]catalog.Model, error)
 
 func newLister(ctx context.Context, ask provider.Asker) lister {
-	const unauthorized, forbidden = 401, 403
 	return func(p plan) ([]catalog.Model, error) {
 		key := p.apiKey
 		if name, isVariable := strings.CutPrefix(key, "${"); isVariable {
@@ -33,7 +33,7 @@ func newLister(ctx context.Context, ask provider.Asker) lister {
 			key = noKey
 		}
 		switch answer := ask(ctx, probe.ListModels, settings.Model{Protocol: p.Protocol, BaseURL: p.BaseURL, APIKey: key}); {
-		case answer.Status == unauthorized, answer.Status == forbidden:
+		case answer.Status == http.StatusUnauthorized, answer.Status == http.StatusForbidden:
 			return nil, errNeedsKey
 		case answer.Failure != "":
 			return nil, phrase.Errorf("modelsNotListed", "the server's models cannot be listed: %s", phrase.Saved(answer.Failure, answer.FailurePhrase).Map(display.OneLine))

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -8,6 +8,8 @@ import (
 	"os"
 
 	"simplecode/cmd/sc/internal/display"
+	"simplecode/cmd/sc/internal/exit"
+	"simplecode/cmd/sc/internal/loss"
 	"simplecode/internal/places"
 	"simplecode/ipc"
 )
@@ -26,7 +28,7 @@ func (a *app) withWorker(ctx context.Context, work func(worker ipc.Caller, folde
 		defer conn.Close()
 		return work(conn, folder)
 	}
-	defer a.reportLoss(folder)
+	defer loss.Report(a.paths, folder)
 	if _, err := os.Stat(places.Dir(folder)); errors.Is(err, fs.ErrNotExist) && !a.hasWorker(folder) {
 		return work(noConversation(folder), folder)
 	}
@@ -62,6 +64,6 @@ func (folder noConversation) Call(_ context.Context, _ string, _, result any) er
 // delegate runs a subcommand with the code that serves the same command in the agent's bash.
 func (a *app) delegate(ctx context.Context, run func(context.Context, ipc.Caller, string, []string, io.Writer, io.Writer) int, args ...string) error {
 	return a.withWorker(ctx, func(worker ipc.Caller, folder string) error {
-		return exitStatus(run(ctx, worker, folder, args, os.Stdout, os.Stderr))
+		return exit.Status(run(ctx, worker, folder, args, os.Stdout, os.Stderr))
 	})
 }

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"simplecode/cmd/sc/internal/doctor"
+	"simplecode/cmd/sc/internal/exit"
 	"simplecode/ipc"
 )
 
@@ -40,7 +41,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			folder, err := a.folder()
 			if err == nil && !doctor.Examine(cmd.Context(), a.paths, folder, live, os.Stdout) {
-				return exitStatus(exitFailed)
+				return exit.Failed
 			}
 			return err
 		},

@@ -1,8 +1,7 @@
-package main
+package cli
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -67,23 +66,5 @@ func (a *app) copiedFolder(typed string) (string, error) {
 			}
 			return "", ipc.Errorf(ipc.CodeNotFound, "there is no safety copy of %s; `sc doctor` lists the copies", absolute)
 		}
-	}
-}
-
-// reportLoss tells of lost memory on stderr, once. While the folder has no memory at all,
-// every command tells, because that explains why it found nothing.
-func (a *app) reportLoss(folder string) {
-	if ipc.InsideAgent() {
-		return
-	}
-	kept := a.copyOf(folder)
-	var count safetycopy.Count
-	if kept.Orphaned() {
-		count = kept.Restorable()
-	} else {
-		count = kept.TakeUnreported()
-	}
-	if count != (safetycopy.Count{}) {
-		fmt.Fprintf(os.Stderr, "sc: %s `sc memory restore` brings it back, and keeps newer turns.\n", display.Loss(ipc.MemoryCount(count)))
 	}
 }

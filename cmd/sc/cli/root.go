@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"simplecode/approval"
 	"simplecode/cmd/sc/internal/display"
 	"simplecode/cmd/sc/internal/oneshot"
 	"simplecode/cmd/sc/internal/permflags"
@@ -19,6 +20,7 @@ import (
 	"simplecode/internal/catalog"
 	"simplecode/internal/permission"
 	"simplecode/ipc"
+	"simplecode/shellexec/sandbox"
 	"simplecode/worker/settings"
 )
 
@@ -74,15 +76,13 @@ Exit status: 0 done, 1 failed or timed out, 2 usage or settings, 3 refused somet
 				return a.openTerminal(cmd.Context(), offerToJoin(task.Folder), tui.Options{Model: task.Model, Effort: task.Effort, MaxCost: task.MaxCost, Permission: task.Permission, Allow: task.Allow})
 			}
 			task.Text = strings.Join(words, " ")
-			defer a.reportLoss(task.Folder)
+			a.warnIfWritesAsk(task)
 			return oneshot.Run(cmd.Context(), a.paths, task)
 		},
 	}
-	root.PersistentFlags().StringVarP(&a.directory, "directory", "C", ".", "work in `DIR`, or in the worktree on the branch of that name")
+	oneshot.AddDirectoryFlag(root.PersistentFlags(), &a.directory)
 	flags := root.Flags()
-	flags.StringVarP(&task.Model, "model", "m", "", "use `provider/model` for this run")
-	flags.StringVarP(&task.Effort, "effort", "e", "", "reasoning `EFFORT` for this run: "+strings.Join(settings.Efforts(), ", "))
-	flags.BoolVarP(&task.Quiet, "quiet", "q", false, "show no progress")
+	oneshot.AddPlainFlags(flags, &task)
 	flags.FuncP("timeout", "t", "cancel the turn after `SECONDS`", func(text string) error {
 		const longest = 365 * 24 * time.Hour
 		seconds, err := strconv.ParseFloat(text, 64)
@@ -99,8 +99,6 @@ Exit status: 0 done, 1 failed or timed out, 2 usage or settings, 3 refused somet
 	permflags.Permission(root, &task.Permission, "use this `PERMISSION` for this run")
 	permflags.Allow(root, &task.Allow)
 	flags.BoolVar(&task.FailOnRefusal, "fail-on-refusal", false, "exit with status 3 if the turn was refused something")
-	flags.BoolVar(&task.JSON, "json", false, "print events as JSON lines")
-	flags.BoolVarP(&task.Detach, "detach", "d", false, "start the turn and return; its cards wait for sc attach")
 	addUnattendedFlags(flags, &task)
 	flags.BoolVar(&task.Aside, "aside", false, "run at once, read-only and from a fresh context, and stay out of the conversation")
 	a.addWorktreeFlag(root)
@@ -116,6 +114,14 @@ Exit status: 0 done, 1 failed or timed out, 2 usage or settings, 3 refused somet
 	_ = root.RegisterFlagCompletionFunc("effort", a.completeEfforts)
 	_ = root.RegisterFlagCompletionFunc("model", a.completeModels)
 	return root
+}
+
+// warnIfWritesAsk speaks before the turn, and also under -q, since a one-shot's cards are all denied.
+func (a *app) warnIfWritesAsk(task oneshot.Task) {
+	place := approval.Place{Folder: task.Folder, Home: a.paths.Home, StateDir: a.paths.State(task.Folder), History: sandbox.History{Paths: a.paths}}
+	if !task.Aside && approval.NewJudge(place).WritesAsk() {
+		fmt.Fprintln(os.Stderr, "sc:", display.WritesAsk)
+	}
 }
 
 // requireSettings fails before any daemon starts. At a terminal it offers to write a first file.
