@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"sync"
 	"time"
 
 	"simplecode/internal/phrase"
@@ -20,11 +19,6 @@ func (p Paths) SupervisorLock() string { return filepath.Join(p.Run, "supervisor
 
 // Connect dials the supervisor, and starts it if none runs or the one that runs is outdated.
 func Connect(ctx context.Context, paths Paths, mux *Mux) (*Conn, error) {
-	return connect(ctx, paths, mux, "")
-}
-
-// connect starts the worker of folder, if one is named, together with a new supervisor, which adopts it. The two then load side by side.
-func connect(ctx context.Context, paths Paths, mux *Mux, folder string) (*Conn, error) {
 	if err := paths.MakeRun(); err != nil {
 		return nil, err
 	}
@@ -42,7 +36,7 @@ func connect(ctx context.Context, paths Paths, mux *Mux, folder string) (*Conn, 
 		if starts == maxStarts || time.Now().After(deadline) {
 			return nil, NewError(CodeFailed, phrase.New("supervisorSilent", "the supervisor does not answer (%v); see %s, and run `sc stop --all` to end it", err, paths.SupervisorLog()))
 		}
-		switch err := startSupervisor(paths, installed, folder); {
+		switch err := startSupervisor(paths, installed); {
 		case err == nil:
 			starts++
 		case errors.Is(err, ErrRunning):
@@ -53,7 +47,7 @@ func connect(ctx context.Context, paths Paths, mux *Mux, folder string) (*Conn, 
 	}
 }
 
-func startSupervisor(paths Paths, installed Installation, folder string) error {
+func startSupervisor(paths Paths, installed Installation) error {
 	if err := paths.RefuseAgents(os.Getpid()); err != nil {
 		return err
 	}
@@ -62,15 +56,6 @@ func startSupervisor(paths Paths, installed Installation, folder string) error {
 		return err
 	}
 	defer lock.Close()
-	if folder != "" {
-		var starting sync.WaitGroup
-		defer starting.Wait()
-		starting.Go(func() {
-			if worker, err := installed.StartWorker(paths, folder); err == nil { // otherwise the supervisor tries, and says why it cannot
-				go worker.Wait() //nolint:errcheck // as below
-			}
-		})
-	}
 	daemon, err := installed.supervisor(paths)
 	if err != nil {
 		return err

@@ -40,10 +40,11 @@ type Session struct {
 	ctx      context.Context
 	cancel   context.CancelFunc
 	lost     chan Lost
+	// headSnapshot is the folder as it was before HeadStart's prompt. The next Show takes it.
+	headSnapshot *Event
 
 	dialling sync.Mutex
 	conn     *Conn
-	expected string // see Expect
 
 	mu       sync.Mutex
 	shown    ShowParams
@@ -72,13 +73,6 @@ func NewSession(paths Paths, handlers SessionHandlers) *Session {
 		}
 	})
 	return s
-}
-
-// Expect says that the first request will need this folder's worker, which can then start sooner. folder is as ResolveFolder returns it.
-func (s *Session) Expect(folder string) {
-	s.dialling.Lock()
-	defer s.dialling.Unlock()
-	s.expected = folder
 }
 
 // Close ends the session. The folder's work goes on.
@@ -131,8 +125,7 @@ func (s *Session) link(ctx context.Context) (*Conn, error) {
 	if s.conn != nil && s.conn.ctx.Err() == nil {
 		return s.conn, nil
 	}
-	conn, err := connect(ctx, s.paths, &s.mux, s.expected)
-	s.expected = ""
+	conn, err := Connect(ctx, s.paths, &s.mux)
 	if err != nil {
 		return nil, err
 	}
@@ -153,9 +146,17 @@ func (s *Session) Show(ctx context.Context, folder string, history int) error {
 		_, _ = HideFolder.Call(ctx, s, FolderParams{Folder: previous}) // a broken link hides it too
 	}
 	s.mu.Lock()
-	s.shown = ShowParams{Folder: folder, History: history, Env: append(os.Environ(), s.ExtraEnv...)}
+	s.shown = s.showParams(folder, history)
 	s.mu.Unlock()
+	if snapshot := s.headSnapshot; snapshot != nil { // the stream resumes after it
+		s.headSnapshot = nil
+		s.receive(ctx, *snapshot)
+	}
 	return s.follow(ctx)
+}
+
+func (s *Session) showParams(folder string, history int) ShowParams {
+	return ShowParams{Folder: folder, History: history, Env: append(os.Environ(), s.ExtraEnv...)}
 }
 
 func (s *Session) receive(_ context.Context, event Event) {

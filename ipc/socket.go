@@ -19,16 +19,24 @@ const handshakeTimeout = 10 * time.Second
 func Dial(ctx context.Context, socket string, hello HelloParams, mux *Mux) (*Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
 	defer cancel()
-	ws, err := dialSocket(ctx, socket)
-	if errors.Is(err, fs.ErrPermission) || errors.Is(err, errForbidden) {
+	hello.Protocol = Protocol
+	conn, err := greet(ctx, socket, hello, mux)
+	if errors.Is(err, fs.ErrPermission) {
 		return nil, NewError(CodeDenied, phrase.New("foreignSocket", "%s belongs to another user, or a sandbox hides it; use a %s of your own", socket, EnvHome))
 	}
+	return conn, err
+}
+
+func greet(ctx context.Context, path string, hello HelloParams, mux *Mux) (*Conn, error) {
+	socket, err := dialSocket(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	conn := newConn(&frames{socket: ws}, mux, nil)
-	hello.Protocol = Protocol
+	conn := newConn(&frames{socket: socket}, mux, nil)
 	if _, err := Hello.Call(ctx, conn, hello); err != nil {
+		if refusal := socket.refusal.Load(); refusal != nil {
+			err = *refusal
+		}
 		conn.Close()
 		return nil, err
 	}

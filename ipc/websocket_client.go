@@ -4,12 +4,13 @@ import (
 	"bufio"
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math"
 	"net"
 	"strings"
+	"sync/atomic"
 )
 
 // clientSocket is the dialling end of a WebSocket (RFC 6455), with only what our own servers need.
@@ -17,6 +18,10 @@ import (
 type clientSocket struct {
 	conn   net.Conn
 	reader *bufio.Reader
+	// opening goes out with the first message, and its answer is read before the first reply. That saves a round trip.
+	opening  []byte
+	upgraded bool
+	refusal  atomic.Pointer[error] // why it was not upgraded
 }
 
 // The key and the masks of a client guard against proxies that cache. A Unix socket has none, so both are zeros.
@@ -31,29 +36,15 @@ const (
 	lengthIn64 = 127
 )
 
-var errForbidden = errors.New("the server refuses this user")
-
 func dialSocket(ctx context.Context, path string) (*clientSocket, error) {
 	conn, err := new(net.Dialer).DialContext(ctx, "unix", path)
 	if err != nil {
 		return nil, err
 	}
-	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	socket := &clientSocket{conn, bufio.NewReader(conn)}
-	if err := socket.upgrade(); err != nil {
-		conn.Close()
-		if ctx.Err() != nil {
-			err = context.Cause(ctx)
-		}
-		return nil, err
-	}
-	return socket, nil
+	return &clientSocket{conn: conn, reader: bufio.NewReader(conn), opening: []byte(openingRequest)}, nil
 }
 
-func (s *clientSocket) upgrade() error {
-	if _, err := io.WriteString(s.conn, openingRequest); err != nil {
-		return err
-	}
+func (s *clientSocket) readUpgrade() error {
 	status, err := s.reader.ReadString('\n')
 	for header := status; err == nil && header != "\r\n"; {
 		header, err = s.reader.ReadString('\n')
@@ -62,13 +53,14 @@ func (s *clientSocket) upgrade() error {
 	case err != nil, strings.HasPrefix(status, "HTTP/1.1 101 "):
 		return err
 	case strings.HasPrefix(status, "HTTP/1.1 403 "):
-		return errForbidden
+		return fs.ErrPermission
 	}
 	return fmt.Errorf("the socket answers %.80q, and opens no WebSocket", strings.TrimSpace(status))
 }
 
 func (s *clientSocket) write(message []byte) error {
-	header := []byte{wholeText}
+	header := append(s.opening, wholeText) //nolint:gocritic // opening is not used again
+	s.opening = nil
 	switch length := len(message); {
 	case length < lengthIn16:
 		header = append(header, masked|byte(length))
@@ -83,6 +75,13 @@ func (s *clientSocket) write(message []byte) error {
 
 // read takes any frame but a whole text message for the end. Our servers send no other until they close.
 func (s *clientSocket) read() ([]byte, error) {
+	if !s.upgraded {
+		if err := s.readUpgrade(); err != nil {
+			s.refusal.Store(&err)
+			return nil, err
+		}
+		s.upgraded = true
+	}
 	var header [2]byte
 	_, err := io.ReadFull(s.reader, header[:])
 	length := uint64(header[1])

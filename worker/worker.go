@@ -139,10 +139,10 @@ func open(ctx context.Context, paths ipc.Paths, folder string, installed ipc.Ins
 func (w *worker) schedulerHooks() scheduler.Hooks {
 	a := w.agent
 	return scheduler.Hooks{
-		RunTurn: func(ctx context.Context, prompt ipc.Prompt, resumed bool) ipc.TurnResult {
+		RunTurn: func(ctx context.Context, prompt ipc.Prompt, resumed bool, stored func() error) ipc.TurnResult {
 			w.status.readSettings()
 			w.host.EndRemovedServers()
-			result := a.Run(ctx, prompt, resumed)
+			result := a.Run(ctx, prompt, resumed, stored)
 			usageRoutes{a.Paths, a.Folder}.turnEnded(result.Turn)
 			return result
 		},

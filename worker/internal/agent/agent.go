@@ -54,7 +54,8 @@ type Agent struct {
 }
 
 // Run gives a prompt its turn. With resumed, that is the journal's last turn, which was running at a crash.
-func (a *Agent) Run(ctx context.Context, prompt ipc.Prompt, resumed bool) ipc.TurnResult {
+// stored waits until the prompt would survive a power cut. Nothing is written, sent or run before that.
+func (a *Agent) Run(ctx context.Context, prompt ipc.Prompt, resumed bool, stored func() error) ipc.TurnResult {
 	if scheduler.IsWake(prompt.ID) && !resumed && !a.hasEndThatWakes() { // a turn has told of the job since, or it was forgotten
 		return ipc.TurnResult{End: ipc.TurnEnd{Outcome: ipc.OutcomeDone}}
 	}
@@ -62,6 +63,12 @@ func (a *Agent) Run(ctx context.Context, prompt ipc.Prompt, resumed bool) ipc.Tu
 	defer a.Authorities.End(prompt.ID)
 	defer context.AfterFunc(ctx, func() { auth.Interrupt(context.Cause(ctx)) })()
 	t := newTurn(a, auth)
+	if !resumed {
+		t.refreshMemory()
+	}
+	if stored() != nil {
+		return ipc.TurnResult{}
+	}
 
 	// Even a prompt that cannot be answered is stored: it was acknowledged.
 	var err error

@@ -19,7 +19,7 @@ type entry struct {
 	// cancelCause is set if the prompt was cancelled between a crash and the resuming of its turn.
 	cancelCause error
 
-	synced  chan struct{} // closed when the state has left syncing
+	synced  chan struct{} // closed once syncErr is set
 	syncErr error
 	done    chan struct{} // closed once result is set
 	result  ipc.TurnResult

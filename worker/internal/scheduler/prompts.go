@@ -29,6 +29,7 @@ func (s *Scheduler) Submit(prompt ipc.Prompt) error {
 	if err != nil {
 		return err
 	}
+	s.Recheck() // its turn gets ready meanwhile
 	err = sync()
 	s.update(func() { s.queue.settle(e, err) })
 	return err

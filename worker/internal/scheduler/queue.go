@@ -39,7 +39,7 @@ func (q *queue) find(id string) *entry {
 	return nil
 }
 
-// add writes a prompt's file. The prompt can run only after the caller has called sync, and then settle.
+// add writes a prompt's file. The caller must call sync, and then settle.
 func (q *queue) add(e *entry) (sync func() error, err error) {
 	if len(q.entries) >= maxPrompts {
 		return nil, ipc.NewError(ipc.CodeBusy, phrase.New("queueFull", "%d prompts already wait in this folder; let some finish first", maxPrompts))
@@ -54,7 +54,10 @@ func (q *queue) add(e *entry) (sync func() error, err error) {
 
 // settle takes the outcome of a prompt's sync. One that failed is forgotten, so that its client can send it again.
 func (q *queue) settle(e *entry, syncErr error) {
-	e.state, e.syncErr = waiting, syncErr
+	e.syncErr = syncErr
+	if e.state == syncing { // and not taken meanwhile
+		e.state = waiting
+	}
 	if syncErr != nil {
 		q.drop(e)
 	}
@@ -70,7 +73,7 @@ func (q *queue) next() *entry {
 	if at := slices.IndexFunc(q.entries, (*entry).inTurn); at >= 0 {
 		return q.entries[at]
 	}
-	if len(q.entries) == 0 || q.entries[0].state == syncing {
+	if len(q.entries) == 0 {
 		return nil
 	}
 	return q.entries[0]

@@ -26,7 +26,8 @@ const (
 // Hooks are the rest of the worker. The scheduler calls them with no lock held.
 type Hooks struct {
 	// RunTurn runs one turn to its end. If ctx has already ended, it only records the turn as cancelled.
-	RunTurn func(ctx context.Context, prompt ipc.Prompt, resumed bool) ipc.TurnResult
+	// It may only read until stored has returned. If that fails, the client was refused, and RunTurn returns a zero result.
+	RunTurn func(ctx context.Context, prompt ipc.Prompt, resumed bool, stored func() error) ipc.TurnResult
 	// Busy reports whether jobs or summaries need the worker. Call Recheck when that may have changed.
 	Busy func() bool
 	// Gone reports whether the folder has been deleted or moved.
@@ -155,13 +156,15 @@ func (s *Scheduler) runTurn(ctx context.Context) {
 	if chore != nil {
 		<-chore
 	}
-	s.FinishTurn(s.hooks.RunTurn(ctx, prompt, resumed))
+	result := s.hooks.RunTurn(ctx, prompt, resumed, first.awaitSync)
+	<-first.synced // its file must not be removed while it is being synced
+	s.FinishTurn(result)
 }
 
 // FinishTurn gives a turn's result to its prompts. From outside, it is for the turn of a crash that does not resume.
 func (s *Scheduler) FinishTurn(result ipc.TurnResult) {
 	s.update(func() {
-		if s.running != nil {
+		if s.running != nil && s.running.syncErr == nil {
 			s.lastOutcome = result.End.Outcome
 			s.lifecycle.subAgent = len(s.running.Parents) > 0
 		}

@@ -41,7 +41,10 @@ func openBench(t *testing.T, dir string) *bench {
 	number := 0
 	var err error
 	b.Scheduler, err = Open(dir, Hooks{
-		RunTurn: func(ctx context.Context, prompt ipc.Prompt, resumed bool) ipc.TurnResult {
+		RunTurn: func(ctx context.Context, prompt ipc.Prompt, resumed bool, stored func() error) ipc.TurnResult {
+			if stored() != nil {
+				return ipc.TurnResult{}
+			}
 			number++
 			b.turns <- started{ctx, prompt, resumed}
 			select {

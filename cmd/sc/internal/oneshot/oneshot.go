@@ -128,17 +128,23 @@ func interruptible(ctx context.Context, timeout time.Duration) (context.Context,
 func submitAndWait(ctx context.Context, paths ipc.Paths, prompt ipc.Prompt, out *output) (ipc.TurnResult, error) {
 	session := ipc.NewSession(paths, ipc.SessionHandlers{Event: out.event, Link: out.link})
 	defer session.Close()
-	session.Expect(prompt.Folder)
 	session.WarnIfFrozen(prompt.Folder, display.Warn)
-	if out.needsEvents() {
-		if err := session.Show(ctx, prompt.Folder, 1); err != nil {
-			return ipc.TurnResult{}, err
-		}
-	}
 	// An interrupt cancels the turn but not these requests, so that sc exits only after the turn's command has ended.
 	requests, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer giveUp()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(cancelGrace, giveUp) })()
+	history, opening := 0, ctx
+	if out.needsEvents() {
+		history = 1
+	}
+	if session.HeadStart(ctx, prompt, history) { // from here on there may be a turn to cancel
+		opening = requests
+	}
+	if history > 0 {
+		if err := session.Show(opening, prompt.Folder, history); err != nil {
+			return ipc.TurnResult{}, err
+		}
+	}
 	if _, err := ipc.Submit.Call(requests, session, prompt); err != nil {
 		return ipc.TurnResult{}, err
 	}
@@ -162,13 +168,13 @@ func cancelParams(prompt ipc.Prompt, cause error) ipc.PromptParams {
 func detach(ctx context.Context, paths ipc.Paths, prompt ipc.Prompt, out *output) error {
 	session := ipc.NewSession(paths, ipc.SessionHandlers{})
 	defer session.Close()
-	session.Expect(prompt.Folder)
 	session.WarnIfFrozen(prompt.Folder, display.Warn)
 	if prompt.Mode == ipc.ModeAside {
 		prompt.ClientPID = 0 // so that other clients show it
 	} else {
 		prompt.Mode = ipc.ModeDetached
 	}
+	session.HeadStart(ctx, prompt, 0)
 	if _, err := ipc.Submit.Call(ctx, session, prompt); err != nil {
 		return err
 	}
