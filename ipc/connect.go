@@ -2,8 +2,10 @@ package ipc
 
 import (
 	"context"
-	"crypto/rand"
+	"encoding/base32"
+	"encoding/binary"
 	"errors"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"time"
@@ -11,8 +13,11 @@ import (
 	"simplecode/internal/phrase"
 )
 
-// NewID returns an id for a prompt.
-func NewID() string { return rand.Text()[:16] }
+// NewID returns an id for a prompt. It is unique, but no secret.
+func NewID() string {
+	random := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, rand.Uint64()), rand.Uint64())
+	return base32.StdEncoding.EncodeToString(random)[:16]
+}
 
 // SupervisorLock is the supervisor's lock file.
 func (p Paths) SupervisorLock() string { return filepath.Join(p.Run, "supervisor.lock") }

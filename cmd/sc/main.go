@@ -21,7 +21,6 @@ import (
 	"simplecode/internal/places"
 	"simplecode/internal/stack"
 	"simplecode/ipc"
-	"simplecode/worker/settings"
 )
 
 func main() {
@@ -51,7 +50,7 @@ func plainTask(args []string) (task oneshot.Task, paths ipc.Paths, isPlain bool)
 		task.Folder, err = worktree.ResolveFolder(directory)
 	}
 	if err == nil {
-		_, err = settings.Load(paths.Home)
+		_, err = os.Stat(filepath.Join(paths.Home, places.SettingsName)) // the worker reads them, and reports their faults
 	}
 	home, _ := filepath.EvalSymlinks(os.Getenv("HOME")) // a task there gets a warning first
 	return task, paths, err == nil && task.Folder != "/" && !places.Contains(task.Folder, home)

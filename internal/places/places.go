@@ -10,6 +10,9 @@ import (
 // DirName is SimpleCode's own directory, both in a folder and in the user's home.
 const DirName = ".simple-code"
 
+// SettingsName is the file in the home that holds the settings.
+const SettingsName = "settings.json"
+
 // Dir returns SimpleCode's own directory in a folder.
 func Dir(folder string) string { return filepath.Join(folder, DirName) }
 

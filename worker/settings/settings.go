@@ -14,11 +14,12 @@ import (
 	"syscall"
 
 	"simplecode/internal/phrase"
+	"simplecode/internal/places"
 	"simplecode/ipc"
 )
 
 // FileName is the settings file's name within the SimpleCode home.
-const FileName = "settings.json"
+const FileName = places.SettingsName
 
 const maxFileBytes = 1 << 20
 

@@ -42,17 +42,3 @@ func Total(t ledger.Tally) ipc.Usage {
 	}
 	return total
 }
-
-// Dollars formats an amount: in cents, or below ten cents with two significant digits.
-func Dollars(amount float64) string {
-	const cents, mostDecimals = 2, 8
-	decimals := cents
-	if amount > 0 {
-		decimals = min(max(cents, 1-int(math.Floor(math.Log10(amount)))), mostDecimals)
-	}
-	text := fmt.Sprintf("$%.*f", decimals, amount)
-	for ; decimals > cents && text[len(text)-1] == '0'; decimals-- {
-		text = text[:len(text)-1]
-	}
-	return text
-}

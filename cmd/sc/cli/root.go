@@ -83,6 +83,7 @@ Exit status: 0 done, 1 failed or timed out, 2 usage or settings, 3 refused somet
 	oneshot.AddDirectoryFlag(root.PersistentFlags(), &a.directory)
 	flags := root.Flags()
 	oneshot.AddPlainFlags(flags, &task)
+	flags.Lookup("effort").Usage += ": " + strings.Join(settings.Efforts(), ", ")
 	flags.FuncP("timeout", "t", "cancel the turn after `SECONDS`", func(text string) error {
 		const longest = 365 * 24 * time.Hour
 		seconds, err := strconv.ParseFloat(text, 64)

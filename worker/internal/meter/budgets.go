@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"simplecode/internal/money"
 	"simplecode/internal/phrase"
 	"simplecode/memory/ledger"
 	"simplecode/worker/usage"
@@ -56,14 +57,14 @@ func (m *Meter) Admit() error {
 	}
 	if spent := usage.Round(m.spent.byDay[m.dayOf(time.Now())]); m.dayLimit > 0 && spent >= m.dayLimit {
 		return phrase.New("dayBudget", "today's requests in all folders have cost %s, which reaches the budget of %s (%s). "+
-			"Nothing is lost: say \"continue\" tomorrow, or after raising %[3]s in %s", usage.Dollars(spent), usage.Dollars(m.dayLimit), daySetting, m.settingsFile)
+			"Nothing is lost: say \"continue\" tomorrow, or after raising %[3]s in %s", money.Dollars(spent), money.Dollars(m.dayLimit), daySetting, m.settingsFile)
 	}
 	for i, budget := range m.budgets {
 		spent := usage.Round(m.spent.byTurn[budget.Turn])
 		if budget.Dollars == 0 || spent < budget.Dollars {
 			continue
 		}
-		reached := phrase.New("budgetReached", "has cost %s, which reaches its budget of %s (%s)", usage.Dollars(spent), usage.Dollars(budget.Dollars), budget.Source)
+		reached := phrase.New("budgetReached", "has cost %s, which reaches its budget of %s (%s)", money.Dollars(spent), money.Dollars(budget.Dollars), budget.Source)
 		switch {
 		case i < len(m.budgets)-1 && len(m.parents) == 0:
 			return phrase.New("earlierTurnBudget", "the turn that started this work %s. Nothing is lost: say \"continue\" to go on with a new budget", reached)

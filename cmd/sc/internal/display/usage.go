@@ -9,8 +9,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"simplecode/internal/money"
 	"simplecode/ipc"
-	"simplecode/worker/usage"
 )
 
 // RecentDays is how many days a report lists when no first day was asked for.
@@ -31,9 +31,9 @@ func Spent(end ipc.TurnEnd) string {
 	case u.Cost == nil:
 		return text
 	case u.Unpriced > 0:
-		return text + " · at least " + usage.Dollars(*u.Cost)
+		return text + " · at least " + money.Dollars(*u.Cost)
 	}
-	return text + " · " + usage.Dollars(*u.Cost)
+	return text + " · " + money.Dollars(*u.Cost)
 }
 
 // cachedShare rounds down, so that 100% means all.
@@ -128,9 +128,9 @@ func usageCells(name string, u ipc.Usage) []string {
 	cost := "- "
 	switch {
 	case u.Cost != nil && u.Unpriced > 0:
-		cost = usage.Dollars(*u.Cost) + "+"
+		cost = money.Dollars(*u.Cost) + "+"
 	case u.Cost != nil:
-		cost = usage.Dollars(*u.Cost) + " "
+		cost = money.Dollars(*u.Cost) + " "
 	}
 	return []string{name, strconv.Itoa(u.Requests), Tokens(u.Input), cachedShare(u), Tokens(u.Output), cost}
 }

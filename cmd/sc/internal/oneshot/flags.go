@@ -1,11 +1,7 @@
 package oneshot
 
 import (
-	"strings"
-
 	"github.com/spf13/pflag"
-
-	"simplecode/worker/settings"
 )
 
 // AddDirectoryFlag adds -C, which every subcommand takes too.
@@ -16,7 +12,7 @@ func AddDirectoryFlag(flags *pflag.FlagSet, directory *string) {
 // AddPlainFlags adds the flags of a task that the client need not check, alone or together.
 func AddPlainFlags(flags *pflag.FlagSet, task *Task) {
 	flags.StringVarP(&task.Model, "model", "m", "", "use `provider/model` for this run")
-	flags.StringVarP(&task.Effort, "effort", "e", "", "reasoning `EFFORT` for this run: "+strings.Join(settings.Efforts(), ", "))
+	flags.StringVarP(&task.Effort, "effort", "e", "", "reasoning `EFFORT` for this run")
 	flags.BoolVarP(&task.Quiet, "quiet", "q", false, "show no progress")
 	flags.BoolVar(&task.JSON, "json", false, "print events as JSON lines")
 	flags.BoolVarP(&task.Detach, "detach", "d", false, "start the turn and return; its cards wait for sc attach")
