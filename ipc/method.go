@@ -56,7 +56,9 @@ type handler func(context.Context, json.RawMessage) (any, error)
 // Mux holds the handlers of one end of a link. Its zero value is ready.
 type Mux struct {
 	// Other, if set, gets the messages that have no handler.
-	Other    func(ctx context.Context, method string, params json.RawMessage) (any, error)
+	Other func(ctx context.Context, method string, params json.RawMessage) (any, error)
+	// Ready, if set, holds back every message but hello until it is closed. Handlers may be added until then.
+	Ready    <-chan struct{}
 	handlers map[string]handler
 }
 
@@ -68,6 +70,13 @@ func (m *Mux) add(name string, h handler) {
 }
 
 func (m *Mux) dispatch(ctx context.Context, method string, params json.RawMessage) (any, error) {
+	if m != nil && m.Ready != nil {
+		select {
+		case <-m.Ready:
+		case <-ctx.Done():
+			return nil, ErrClosed
+		}
+	}
 	if m != nil {
 		if h := m.handlers[method]; h != nil {
 			return h(ctx, params)

@@ -18,8 +18,7 @@ import (
 type clientSocket struct {
 	conn   net.Conn
 	reader *bufio.Reader
-	// opening goes out with the first message, and its answer is read before the first reply. That saves a round trip.
-	opening  []byte
+	// The first message does not wait for the upgrade, which saves a round trip. The first read takes the server's answer.
 	upgraded bool
 	refusal  atomic.Pointer[error] // why it was not upgraded
 }
@@ -41,7 +40,11 @@ func dialSocket(ctx context.Context, path string) (*clientSocket, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &clientSocket{conn: conn, reader: bufio.NewReader(conn), opening: []byte(openingRequest)}, nil
+	if _, err := io.WriteString(conn, openingRequest); err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return &clientSocket{conn: conn, reader: bufio.NewReader(conn)}, nil
 }
 
 func (s *clientSocket) readUpgrade() error {
@@ -59,8 +62,7 @@ func (s *clientSocket) readUpgrade() error {
 }
 
 func (s *clientSocket) write(message []byte) error {
-	header := append(s.opening, wholeText) //nolint:gocritic // opening is not used again
-	s.opening = nil
+	header := []byte{wholeText}
 	switch length := len(message); {
 	case length < lengthIn16:
 		header = append(header, masked|byte(length))

@@ -65,9 +65,11 @@ func Run(ctx context.Context, paths ipc.Paths, folder string, listener net.Liste
 	if err := record.Write(lock); err != nil {
 		return err
 	}
+	clients := acceptClients(ctx, paths, listener)
+	defer clients.stop()
 	w, err := open(ctx, paths, folder, installed)
 	if err == nil {
-		err = w.serve(ctx, listener)
+		err = w.serve(ctx, clients)
 	}
 	record.Stopped = errors.Is(err, run.ErrSignal)
 	record.HandedOver = err == nil && w.scheduler.HandsOver()
@@ -162,29 +164,28 @@ func (w *worker) schedulerHooks() scheduler.Hooks {
 }
 
 // serve runs the worker's actors. The sockets close last, so that clients hear how their turns ended.
-func (w *worker) serve(ctx context.Context, listener net.Listener) error {
-	paths := w.agent.Paths
-	tools, err := ipc.Listen(paths.ToolSocket(w.agent.Folder))
+func (w *worker) serve(ctx context.Context, clients *clientServer) error {
+	tools, err := ipc.Listen(w.agent.Paths.ToolSocket(w.agent.Folder))
 	if err != nil {
 		return err
 	}
 	working, stopWork := context.WithCancel(ctx)
-	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	interrupt := func(error) { stopWork() }
-	clients := &ipc.Server{Mux: w.clientRoutes(), Admit: func(pid int, _ ipc.HelloParams) error { return paths.RefuseAgents(pid) }}
+	w.addClientRoutes(clients.Mux)
+	close(clients.ready)
 	commands := &ipc.Server{Mux: w.commandRoutes()}
 
 	var actors run.Group
 	actors.Add(run.SignalHandler(ctx, syscall.SIGTERM, syscall.SIGINT))
-	actors.Add(func() error { return clients.Serve(serving, listener) }, interrupt)
-	actors.Add(func() error { return commands.Serve(serving, tools) }, interrupt)
+	actors.Add(func() error { return <-clients.ended }, interrupt)
+	actors.Add(func() error { return commands.Serve(clients.serving, tools) }, interrupt)
 	actors.Add(func() error {
-		defer stopServing()
+		defer clients.stop()
 		stack.Grow()
 		w.scheduler.Run(working)
 		w.asides.Close(working.Err() != nil)
 		w.waker.Close(working.Err() != nil)
-		return w.close(working.Err() == nil && w.scheduler.HandsOver(), clients, commands)
+		return w.close(working.Err() == nil && w.scheduler.HandsOver(), &clients.Server, commands)
 	}, interrupt)
 	return actors.Run()
 }

@@ -4,6 +4,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -54,7 +55,7 @@ type Agent struct {
 }
 
 // Run gives a prompt its turn. With resumed, that is the journal's last turn, which was running at a crash.
-// stored waits until the prompt would survive a power cut. Nothing is written, sent or run before that.
+// stored waits until the prompt would survive a power cut. If it fails, the client was refused, so nothing runs.
 func (a *Agent) Run(ctx context.Context, prompt ipc.Prompt, resumed bool, stored func() error) ipc.TurnResult {
 	if scheduler.IsWake(prompt.ID) && !resumed && !a.hasEndThatWakes() { // a turn has told of the job since, or it was forgotten
 		return ipc.TurnResult{End: ipc.TurnEnd{Outcome: ipc.OutcomeDone}}
@@ -63,12 +64,6 @@ func (a *Agent) Run(ctx context.Context, prompt ipc.Prompt, resumed bool, stored
 	defer a.Authorities.End(prompt.ID)
 	defer context.AfterFunc(ctx, func() { auth.Interrupt(context.Cause(ctx)) })()
 	t := newTurn(a, auth)
-	if !resumed {
-		t.refreshMemory()
-	}
-	if stored() != nil {
-		return ipc.TurnResult{}
-	}
 
 	// Even a prompt that cannot be answered is stored: it was acknowledged.
 	var err error
@@ -78,9 +73,7 @@ func (a *Agent) Run(ctx context.Context, prompt ipc.Prompt, resumed bool, stored
 	} else {
 		err = t.begin(ctx, prompt)
 	}
-	if err == nil {
-		err = unusable
-	}
+	err = cmp.Or(err, stored(), unusable)
 	if err == nil && prompt.Until != "" {
 		err = t.beginChecks(ctx, prompt)
 	}

@@ -63,15 +63,11 @@ func newTurn(a *Agent, auth *authority.Authority) *turn {
 	return &turn{agent: a, auth: auth, feed: a.Feed, history: a.Store, client: a.Client, started: time.Now()}
 }
 
-// refreshMemory takes in what was edited by hand since the last turn.
-func (t *turn) refreshMemory() {
+// begin starts a new turn file with the user's message.
+func (t *turn) begin(ctx context.Context, prompt ipc.Prompt) (err error) {
 	if err := t.agent.Store.Refresh(); err != nil {
 		t.warn(phrase.Of(err))
 	}
-}
-
-// begin starts a new turn file with the user's message.
-func (t *turn) begin(ctx context.Context, prompt ipc.Prompt) (err error) {
 	if t.number, err = t.agent.Store.BeginTurn(); err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 	"simplecode/ipc"
 )
 
-// Submit queues a prompt, unless its id is known, and returns once it would survive a power cut. It cannot run before then.
+// Submit queues a prompt, unless its id is known, and returns once it would survive a power cut. Nothing acts on it before then.
 func (s *Scheduler) Submit(prompt ipc.Prompt) error {
 	e := newSubmitted(prompt)
 	s.mu.Lock()

@@ -26,7 +26,7 @@ const (
 // Hooks are the rest of the worker. The scheduler calls them with no lock held.
 type Hooks struct {
 	// RunTurn runs one turn to its end. If ctx has already ended, it only records the turn as cancelled.
-	// It may only read until stored has returned. If that fails, the client was refused, and RunTurn returns a zero result.
+	// It is called while the prompt is being synced, and must wait for stored before it acts on the prompt.
 	RunTurn func(ctx context.Context, prompt ipc.Prompt, resumed bool, stored func() error) ipc.TurnResult
 	// Busy reports whether jobs or summaries need the worker. Call Recheck when that may have changed.
 	Busy func() bool
@@ -164,7 +164,7 @@ func (s *Scheduler) runTurn(ctx context.Context) {
 // FinishTurn gives a turn's result to its prompts. From outside, it is for the turn of a crash that does not resume.
 func (s *Scheduler) FinishTurn(result ipc.TurnResult) {
 	s.update(func() {
-		if s.running != nil && s.running.syncErr == nil {
+		if s.running != nil {
 			s.lastOutcome = result.End.Outcome
 			s.lifecycle.subAgent = len(s.running.Parents) > 0
 		}
