@@ -145,6 +145,9 @@ func (p Plan) ForCommand() Plan {
 	return p
 }
 
+// ConfinesCommand reports whether Spawn has rules to apply.
+func (p Plan) ConfinesCommand() bool { return p.Level == Landlock || p.Level == Seatbelt }
+
 // Spawn starts a command under a plan from ForCommand.
 func (p Plan) Spawn(argv []string, attributes *syscall.ProcAttr) (pid int, err error) {
 	switch p.Level {

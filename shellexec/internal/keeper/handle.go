@@ -130,8 +130,10 @@ func (k *Keeper) Send(record Record, request Request) error {
 	return json.NewEncoder(k.link).Encode(request)
 }
 
-// Reset forgets a command that has ended, ready for the next.
-func (k *Keeper) Reset() error { return errors.Join(k.record.Truncate(0), k.Log.Truncate(0)) }
+// Reset forgets a command that has ended, and has the keeper get ready for the next.
+func (k *Keeper) Reset() error {
+	return errors.Join(json.NewEncoder(k.link).Encode(Request{Standby: true}), k.record.Truncate(0), k.Log.Truncate(0))
+}
 
 // Dismiss tells the keeper to exit once its command, if any, has ended.
 func (k *Keeper) Dismiss() { k.link.Close() }

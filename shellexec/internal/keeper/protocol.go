@@ -1,7 +1,7 @@
 // Package keeper is the process between a worker and bash, and the worker's handle on it.
 //
 // A keeper runs one command at a time, and inherits whatever that command orphans, so
-// its descendants are exactly that command's processes. It serves command after command
+// while one runs its descendants are exactly that command's processes. It serves command after command
 // until one becomes a job; then it stays with that job and ends with it. It writes the
 // output and the exit status to files, so nothing is lost when the worker dies.
 package keeper
@@ -32,6 +32,8 @@ type Request struct {
 	Plan confine.Plan
 	// Terminal, if set, gives the command a pseudo-terminal in place of a pipe and no input.
 	Terminal *TerminalRequest `json:",omitempty"`
+	// Standby, with no other field, asks for a bash to wait for the next command. It gets no report.
+	Standby bool `json:",omitempty"`
 }
 
 // Report is what a keeper tells its worker: once that it is ready, then for each

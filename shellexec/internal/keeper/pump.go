@@ -38,16 +38,11 @@ type pump struct {
 	closed   bool
 }
 
-// newPump also returns the end of the pipe that the command writes to.
-func newPump(log *os.File, secrets []string, buffer []byte) (*pump, *os.File, error) {
-	pipe, end, err := os.Pipe()
-	if err != nil {
-		return nil, nil, err
-	}
+func newPump(pipe, log *os.File, secrets []string, buffer []byte) *pump {
 	p := &pump{pipe: pipe, buffer: buffer, log: joblog.NewWriter(log)}
 	p.redactor = joblog.NewRedactor(secrets, p.log.Add)
-	p.raw, err = pipe.SyscallConn()
-	return p, end, err
+	p.raw, _ = pipe.SyscallConn() // it fails only for a nil file
+	return p
 }
 
 func newTerminalPump(t *terminal, log *os.File, secrets []string, buffer []byte) (p *pump, err error) {

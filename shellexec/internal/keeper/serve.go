@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -51,14 +50,32 @@ func Serve() error {
 	}
 	defer link.Close()
 	s.report(Report{PID: os.Getpid()})
-	for requests := json.NewDecoder(&s.link); ; {
+	s.serve(json.NewDecoder(&s.link))
+	return nil
+}
+
+func (s *server) serve(requests *json.Decoder) {
+	var last Request
+	var waiting *standby
+	for {
 		var request Request
 		if requests.Decode(&request) != nil {
-			return nil
+			waiting.end()
+			return
 		}
-		if err := s.run(request); err != nil {
+		if request.Standby {
+			if waiting == nil && last.Bash != "" && suitsStandby(last) {
+				waiting = s.startStandby(last)
+			}
+			continue
+		}
+		if waiting.take(request) {
+			s.follow(waiting.pid, newPump(waiting.output, s.log, request.Secrets, s.buffer))
+		} else if err := s.run(request); err != nil {
 			s.report(Report{Problem: err.Error()})
 		}
+		last, waiting = request, nil
+		last.Script, last.Secrets = "", nil
 	}
 }
 
@@ -73,17 +90,17 @@ func (s *server) run(request Request) error {
 	if request.Terminal != nil {
 		return s.runOnTerminal(request)
 	}
-	output, outputEnd, err := newPump(s.log, request.Secrets, s.buffer)
+	output, outputEnd, err := os.Pipe()
 	if err != nil {
 		return err
 	}
 	// Stdout and stderr are one pipe, which keeps their order and, unlike a file or a socket, can be opened again as /dev/stderr.
-	pid, err := s.spawn(request, s.nothing, outputEnd, &syscall.SysProcAttr{Setpgid: true})
+	pid, err := spawn(request, s.nothing, outputEnd, &syscall.SysProcAttr{Setpgid: true})
 	outputEnd.Close()
 	if err != nil {
-		return errors.Join(err, output.close())
+		return errors.Join(err, output.Close())
 	}
-	s.follow(pid, output)
+	s.follow(pid, newPump(output, s.log, request.Secrets, s.buffer))
 	return nil
 }
 
@@ -98,7 +115,7 @@ func (s *server) runOnTerminal(request Request) error {
 		return err
 	}
 	request.Plan.Terminal = t.slave.Name()
-	pid, err := s.spawn(request, t.slave, t.slave, &syscall.SysProcAttr{Setsid: true, Setctty: true})
+	pid, err := spawn(request, t.slave, t.slave, &syscall.SysProcAttr{Setsid: true, Setctty: true})
 	if err != nil {
 		return errors.Join(err, output.close())
 	}
@@ -142,24 +159,25 @@ func describe(err error) string {
 	return err.Error()
 }
 
-// spawn starts bash.
-func (s *server) spawn(request Request, input, output *os.File, group *syscall.SysProcAttr) (pid int, err error) {
-	attributes := &syscall.ProcAttr{
-		Dir: request.Dir, Env: request.Env, Sys: group,
-		Files: []uintptr{input.Fd(), output.Fd(), output.Fd()},
+// spawn starts bash with the request's script.
+func spawn(request Request, input, output *os.File, group *syscall.SysProcAttr) (pid int, err error) {
+	if len(request.Script) <= maxArgumentBytes {
+		return startBash(request, request.Script, group, input, output, output)
 	}
-	script := request.Script
-	if len(script) > maxArgumentBytes {
-		source, feed, err := os.Pipe()
-		if err != nil {
-			return 0, err
-		}
-		defer source.Close()
-		go func() {
-			defer feed.Close()
-			_, _ = io.WriteString(feed, request.Script) // it fails only if bash has gone
-		}()
-		script, attributes.Files = `eval "$(</dev/fd/3)" 3<&-`, append(attributes.Files, source.Fd())
+	source, pipe, err := os.Pipe()
+	if err != nil {
+		return 0, err
+	}
+	defer source.Close()
+	go feed(pipe, request.Script)
+	return startBash(request, `eval "$(</dev/fd/3)" 3<&-`, group, input, output, output, source)
+}
+
+// startBash gives bash the files as its descriptors, from 0 on.
+func startBash(request Request, script string, group *syscall.SysProcAttr, files ...*os.File) (pid int, err error) {
+	attributes := &syscall.ProcAttr{Dir: request.Dir, Env: request.Env, Sys: group}
+	for _, file := range files {
+		attributes.Files = append(attributes.Files, file.Fd())
 	}
 	// Without --norc, some builds of bash read ~/.bashrc whenever SSH_CLIENT is set.
 	if pid, err = request.Plan.Spawn([]string{request.Bash, "--norc", "-c", script, "bash"}, attributes); err != nil {
