@@ -12,7 +12,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -29,6 +28,7 @@ import (
 	"simplecode/worker/internal/changes"
 	"simplecode/worker/internal/egress"
 	"simplecode/worker/internal/feed"
+	"simplecode/worker/internal/idle"
 	"simplecode/worker/internal/model"
 	"simplecode/worker/internal/notify"
 	"simplecode/worker/internal/outside"
@@ -151,14 +151,14 @@ func (w *worker) schedulerHooks() scheduler.Hooks {
 		Busy:    func() bool { return len(a.Shell.RunningCalls()) > 0 || w.waker.Busy() || a.Store.Busy() },
 		Gone:    func() bool { return a.Store.CheckFolder() != nil },
 		Changed: w.status.publish,
-		Trim:    debug.FreeOSMemory,
+		Trim:    idle.Shrink,
 		Release: func() {
 			a.Client.Release()
 			a.Store.Release()
 			a.Shell.Release()
 			a.Feed.Hub.Release()
 			a.Changes.Release()
-			debug.FreeOSMemory()
+			idle.Shrink()
 		},
 	}
 }
