@@ -51,6 +51,10 @@ func InstalledAt(dir string) Installation {
 
 // StartWorker starts a folder's worker, or fails with ErrRunning. Only the holder of the supervisor's lock may call it.
 func (i Installation) StartWorker(paths Paths, folder string) (*exec.Cmd, error) {
+	return i.startWorker(paths, folder, nil)
+}
+
+func (i Installation) startWorker(paths Paths, folder string, starter *os.File) (*exec.Cmd, error) {
 	lock, err := TryLock(paths.WorkerLock(folder))
 	if err != nil {
 		return nil, err
@@ -61,7 +65,7 @@ func (i Installation) StartWorker(paths Paths, folder string) (*exec.Cmd, error)
 	}
 	return Daemon{
 		Program: filepath.Join(i.Dir, "sc-worker"), Args: []string{folder},
-		Socket: paths.WorkerSocket(folder), Lock: lock, Log: paths.WorkerLog(folder),
+		Socket: paths.WorkerSocket(folder), Lock: lock, Log: paths.WorkerLog(folder), oneThread: true, starter: starter,
 	}.Start(paths)
 }
 
@@ -80,7 +84,7 @@ func (i Installation) supervisor(paths Paths) (Daemon, error) {
 	}
 	return Daemon{
 		Program: link, Name: filepath.Join(i.Dir, "sc"), Args: []string{"supervisor"},
-		Socket: paths.SupervisorSocket(), Log: paths.SupervisorLog(),
+		Socket: paths.SupervisorSocket(), Log: paths.SupervisorLog(), oneThread: true,
 	}, err
 }
 
@@ -113,6 +117,10 @@ type Daemon struct {
 	Socket string
 	Lock   *os.File
 	Log    string
+
+	// oneThread starts it with one thread for Go code. Each further one takes memory, and setting that later takes time.
+	oneThread bool
+	starter   *os.File // see InheritStarter
 }
 
 // Start binds the daemon's socket and hands it down with the lock, so that it can be
@@ -148,6 +156,12 @@ func (d Daemon) Start(paths Paths) (*exec.Cmd, error) {
 			cmd.Env = append(cmd.Env, name+"="+value)
 		}
 	}
+	if d.oneThread {
+		cmd.Env = append(cmd.Env, envThreads+"=1")
+	}
+	if d.starter != nil {
+		cmd.Env, cmd.ExtraFiles = append(cmd.Env, envStarter+"=1"), append(cmd.ExtraFiles, d.starter)
+	}
 	if err := cmd.Start(); err != nil {
 		return nil, errNotSideBySide(err)
 	}
@@ -155,7 +169,10 @@ func (d Daemon) Start(paths Paths) (*exec.Cmd, error) {
 }
 
 // The descriptors that a daemon inherits.
-const socketFD, lockFD = 3, 4
+const socketFD, lockFD, starterFD = 3, 4, 5
+
+// Variables that are for the daemon itself, and not for its children.
+const envThreads, envStarter = "GOMAXPROCS", "SIMPLE_CODE_STARTER"
 
 func checkInherited() error {
 	if _, err := syscall.Getsockname(socketFD); err != nil {
@@ -173,7 +190,7 @@ func BecomeSupervisor(paths Paths) error {
 	if err != nil {
 		return err
 	}
-	return syscall.Exec(daemon.Program, append([]string{daemon.Name}, daemon.Args...), os.Environ())
+	return syscall.Exec(daemon.Program, append([]string{daemon.Name}, daemon.Args...), append(os.Environ(), envThreads+"=1"))
 }
 
 // Inherit gives a daemon the socket and the lock that Daemon.Start handed down. It also caps the size of the log.
@@ -185,8 +202,20 @@ func Inherit() (listener net.Listener, lock *os.File, err error) {
 	defer socket.Close()
 	listener, err = net.FileListener(socket)
 	syscall.CloseOnExec(lockFD)
+	os.Unsetenv(envThreads)
 	log.SetOutput(cappedLog{os.Stderr})
 	return listener, os.NewFile(lockFD, "lock"), err
+}
+
+// InheritStarter returns a worker's link to the client that has started it for a prompt, or nil. See Session.HeadStart.
+func InheritStarter() *os.File {
+	if os.Getenv(envStarter) == "" {
+		return nil
+	}
+	os.Unsetenv(envStarter)
+	syscall.CloseOnExec(starterFD)
+	_ = syscall.SetNonblock(starterFD, true) // otherwise a read only ties up a thread
+	return os.NewFile(starterFD, "starter")
 }
 
 // cappedLog drops the start of a log that has outgrown its limit.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"os"
 	"time"
+
+	"simplecode/internal/descriptors"
 )
 
 // headStartLimit bounds how long a slow worker keeps the supervisor from starting.
@@ -11,10 +13,10 @@ const headStartLimit = 200 * time.Millisecond
 
 // Expect says that the first request will need this folder's worker. If no supervisor runs, the worker starts now, and
 // the two load side by side. folder is as ResolveFolder returns it.
-func (s *Session) Expect(folder string) { s.startWorker(folder) }
+func (s *Session) Expect(folder string) { s.startWorker(folder, nil) }
 
 // startWorker starts a worker for the next supervisor to adopt, unless either runs. If it cannot, the supervisor tries, and says why.
-func (s *Session) startWorker(folder string) (started bool) {
+func (s *Session) startWorker(folder string, starter *os.File) (started bool) {
 	if s.paths.MakeRun() != nil {
 		return false
 	}
@@ -26,7 +28,7 @@ func (s *Session) startWorker(folder string) (started bool) {
 	if s.paths.RefuseAgents(os.Getpid()) != nil {
 		return false
 	}
-	worker, err := Installed().StartWorker(s.paths, folder)
+	worker, err := Installed().startWorker(s.paths, folder, starter)
 	if err == nil {
 		go worker.Wait() //nolint:errcheck // only so that it leaves no zombie
 	}
@@ -39,7 +41,18 @@ func (s *Session) startWorker(folder string) (started bool) {
 // Submit the prompt in any case: a worker takes an id only once, and Submit reports what went wrong here. A caller
 // that will Show the folder passes the history that it wants, and then misses no event of the turn. Any other passes 0.
 func (s *Session) HeadStart(ctx context.Context, prompt Prompt, history int) (sent bool) {
-	if !s.startWorker(prompt.Folder) || len(prompt.Images) > 0 { // images would be scaled twice
+	if len(prompt.Images) > 0 { // they would be scaled twice
+		s.Expect(prompt.Folder)
+		return false
+	}
+	ours, theirs, err := descriptors.SocketPair()
+	if err != nil {
+		return false
+	}
+	defer ours.Close()
+	started := s.startWorker(prompt.Folder, theirs)
+	theirs.Close()
+	if !started {
 		return false
 	}
 	ctx, cancel := context.WithTimeout(ctx, headStartLimit)
@@ -51,10 +64,7 @@ func (s *Session) HeadStart(ctx context.Context, prompt Prompt, history int) (se
 			first <- event
 		}
 	})
-	conn, err := Dial(ctx, s.paths.WorkerSocket(prompt.Folder), HelloParams{}, &mux)
-	if err != nil {
-		return false
-	}
+	conn := NewPipeConn(ours, &mux)
 	defer conn.Close()
 	if history > 0 {
 		if _, err := ShowFolder.Call(ctx, conn, s.showParams(prompt.Folder, history)); err != nil {

@@ -56,9 +56,7 @@ type handler func(context.Context, json.RawMessage) (any, error)
 // Mux holds the handlers of one end of a link. Its zero value is ready.
 type Mux struct {
 	// Other, if set, gets the messages that have no handler.
-	Other func(ctx context.Context, method string, params json.RawMessage) (any, error)
-	// Ready, if set, holds back every message but hello until it is closed. Handlers may be added until then.
-	Ready    <-chan struct{}
+	Other    func(ctx context.Context, method string, params json.RawMessage) (any, error)
 	handlers map[string]handler
 }
 
@@ -70,13 +68,6 @@ func (m *Mux) add(name string, h handler) {
 }
 
 func (m *Mux) dispatch(ctx context.Context, method string, params json.RawMessage) (any, error) {
-	if m != nil && m.Ready != nil {
-		select {
-		case <-m.Ready:
-		case <-ctx.Done():
-			return nil, ErrClosed
-		}
-	}
 	if m != nil {
 		if h := m.handlers[method]; h != nil {
 			return h(ctx, params)

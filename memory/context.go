@@ -25,13 +25,6 @@ func (s *Store) Context(b Budget) (History, error) {
 	return s.window.Context(b)
 }
 
-// Preload reads the context's files, so that the next Context need not.
-func (s *Store) Preload(modelWindow int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.window.Preload(modelWindow)
-}
-
 // Compact compacts the context now, however small it is.
 func (s *Store) Compact(b Budget) error {
 	s.mu.Lock()

@@ -67,8 +67,6 @@ func (p promptRoutes) submit(ctx context.Context, prompt ipc.Prompt) (ipc.None, 
 	start := p.scheduler.Submit
 	if prompt.Mode == ipc.ModeAside {
 		start = p.asides.Submit
-	} else if !prompt.Shell {
-		go p.agent.Store.Preload(auth.Model().ContextWindow) // while the prompt is being stored
 	}
 	if err := start(prompt); err != nil {
 		return ipc.None{}, err

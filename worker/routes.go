@@ -9,9 +9,9 @@ import (
 	"simplecode/worker/internal/scheduler"
 )
 
-// addClientRoutes adds what the supervisor, and clients through it, may ask.
-func (w *worker) addClientRoutes(mux *ipc.Mux) {
-	r := router{mux, w.scheduler, w.agent.Store}
+// clientRoutes is what the supervisor, and clients through it, may ask.
+func (w *worker) clientRoutes() *ipc.Mux {
+	r := router{&ipc.Mux{}, w.scheduler, w.agent.Store}
 	environments := w.supervisor.environments
 	ipc.Supervise.Handle(r.mux, w.supervisor.supervise)
 	ipc.Ping.Handle(r.mux, w.supervisor.ping)
@@ -69,6 +69,7 @@ func (w *worker) addClientRoutes(mux *ipc.Mux) {
 	memories.addTo(r)
 	addJobRoutes(r, w.agent.Shell)
 	terminalRoutes{w.agent}.addForClients(r)
+	return r.mux
 }
 
 // commandRoutes is all that the agent's own commands may ask. Nothing here answers a card or starts a turn in this folder.

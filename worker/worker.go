@@ -28,7 +28,7 @@ import (
 	"simplecode/worker/internal/changes"
 	"simplecode/worker/internal/egress"
 	"simplecode/worker/internal/feed"
-	"simplecode/worker/internal/idle"
+	"simplecode/worker/internal/footprint"
 	"simplecode/worker/internal/model"
 	"simplecode/worker/internal/notify"
 	"simplecode/worker/internal/outside"
@@ -56,20 +56,20 @@ type worker struct {
 // Run serves a folder until it is stopped, has been idle for long, or is outdated.
 // listener and lock come from ipc.Inherit; how the worker ended is left in lock.
 func Run(ctx context.Context, paths ipc.Paths, folder string, listener net.Listener, lock *os.File) error {
+	starter := ipc.InheritStarter()
 	self, err := ipc.FindProcess(os.Getpid())
 	if err != nil {
 		return err
 	}
+	footprint.AddThreadsWhenBusy()
 	installed := ipc.Installed()
 	record := ipc.WorkerRecord{Folder: folder, Process: self, Dir: installed.Dir}
 	if err := record.Write(lock); err != nil {
 		return err
 	}
-	clients := acceptClients(ctx, paths, listener)
-	defer clients.stop()
 	w, err := open(ctx, paths, folder, installed)
 	if err == nil {
-		err = w.serve(ctx, clients)
+		err = w.serve(ctx, listener, starter)
 	}
 	record.Stopped = errors.Is(err, run.ErrSignal)
 	record.HandedOver = err == nil && w.scheduler.HandsOver()
@@ -151,41 +151,46 @@ func (w *worker) schedulerHooks() scheduler.Hooks {
 		Busy:    func() bool { return len(a.Shell.RunningCalls()) > 0 || w.waker.Busy() || a.Store.Busy() },
 		Gone:    func() bool { return a.Store.CheckFolder() != nil },
 		Changed: w.status.publish,
-		Trim:    idle.Shrink,
+		Trim:    footprint.Shrink,
 		Release: func() {
 			a.Client.Release()
 			a.Store.Release()
 			a.Shell.Release()
 			a.Feed.Hub.Release()
 			a.Changes.Release()
-			idle.Shrink()
+			footprint.Shrink()
 		},
 	}
 }
 
 // serve runs the worker's actors. The sockets close last, so that clients hear how their turns ended.
-func (w *worker) serve(ctx context.Context, clients *clientServer) error {
-	tools, err := ipc.Listen(w.agent.Paths.ToolSocket(w.agent.Folder))
+// starter is nil unless a client has started the worker for a prompt.
+func (w *worker) serve(ctx context.Context, listener net.Listener, starter *os.File) error {
+	paths := w.agent.Paths
+	tools, err := ipc.Listen(paths.ToolSocket(w.agent.Folder))
 	if err != nil {
 		return err
 	}
 	working, stopWork := context.WithCancel(ctx)
+	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	interrupt := func(error) { stopWork() }
-	w.addClientRoutes(clients.Mux)
-	close(clients.ready)
+	clients := &ipc.Server{Mux: w.clientRoutes(), Admit: func(pid int, _ ipc.HelloParams) error { return paths.RefuseAgents(pid) }}
 	commands := &ipc.Server{Mux: w.commandRoutes()}
+	if starter != nil {
+		ipc.NewPipeConn(starter, clients.Mux) // the client ends it
+	}
 
 	var actors run.Group
 	actors.Add(run.SignalHandler(ctx, syscall.SIGTERM, syscall.SIGINT))
-	actors.Add(func() error { return <-clients.ended }, interrupt)
-	actors.Add(func() error { return commands.Serve(clients.serving, tools) }, interrupt)
+	actors.Add(func() error { return clients.Serve(serving, listener) }, interrupt)
+	actors.Add(func() error { return commands.Serve(serving, tools) }, interrupt)
 	actors.Add(func() error {
-		defer clients.stop()
+		defer stopServing()
 		stack.Grow()
 		w.scheduler.Run(working)
 		w.asides.Close(working.Err() != nil)
 		w.waker.Close(working.Err() != nil)
-		return w.close(working.Err() == nil && w.scheduler.HandsOver(), &clients.Server, commands)
+		return w.close(working.Err() == nil && w.scheduler.HandsOver(), clients, commands)
 	}, interrupt)
 	return actors.Run()
 }

@@ -51,7 +51,7 @@ func startInProcess(t *testing.T, respond func(scripted.Request) scripted.Reply)
 	listener, err := ipc.Listen(paths.WorkerSocket(folder))
 	must(t, err)
 	go func() {
-		p.ended <- w.serve(ctx, acceptClients(ctx, paths, listener))
+		p.ended <- w.serve(ctx, listener, nil)
 		close(p.ended)
 	}()
 	t.Cleanup(func() { <-p.ended })

@@ -20,13 +20,13 @@ import (
 	"simplecode/worker"
 )
 
-// maxThreads is low because a worker mostly waits, and each thread costs memory in every folder.
-const maxThreads = 4
+// maxKeeperThreads is low because a keeper mostly waits, and each thread costs memory in every job.
+const maxKeeperThreads = 4
 
 func main() {
 	stack.Grow()
-	runtime.GOMAXPROCS(min(runtime.NumCPU(), maxThreads))
 	if len(os.Args) > 1 && os.Args[1] == "keeper" {
+		runtime.GOMAXPROCS(min(runtime.NumCPU(), maxKeeperThreads))
 		os.Exit(shellexec.Keep())
 	}
 	if len(os.Args) > 2 && os.Args[1] == "read" {

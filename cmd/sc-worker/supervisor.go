@@ -4,7 +4,6 @@ import (
 	"context"
 	"net"
 	"os"
-	"runtime"
 
 	"simplecode/ipc"
 	"simplecode/supervisor"
@@ -12,7 +11,6 @@ import (
 )
 
 func supervise(paths ipc.Paths, listener net.Listener, lock *os.File) error {
-	runtime.GOMAXPROCS(1) // it passes messages on, which is slower from thread to thread
 	return supervisor.RunWithLimits(context.Background(), paths, listener, lock, func() supervisor.Limits {
 		s, err := settings.Load(paths.Home)
 		if err != nil {

@@ -129,13 +129,6 @@ func (m *Manager) Usage() Contents {
 // LastTurnUsed returns the latest turn that context.json refers to, even if its file was deleted.
 func (m *Manager) LastTurnUsed() int { return m.loadState().lastTurn() }
 
-// Preload builds the window that the next Context would, for a model with that context window. It writes nothing.
-func (m *Manager) Preload(modelWindow int) {
-	if m.window == nil && m.loadState().Window != 0 {
-		m.window = m.build(m.state, Budget{Window: modelWindow})
-	}
-}
-
 // Release frees the window. The next Context builds it again.
 func (m *Manager) Release() {
 	m.window = nil

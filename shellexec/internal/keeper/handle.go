@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"simplecode/internal/descriptors"
 	"simplecode/internal/phrase"
 	"simplecode/ipc"
 	"simplecode/shellexec/internal/joblog"
@@ -96,7 +97,7 @@ func (k *Keeper) launch(program string, launch func(*exec.Cmd) error) (cmd *exec
 		return nil, err
 	}
 	var theirs *os.File
-	if k.link, theirs, err = socketPair(); err != nil {
+	if k.link, theirs, err = descriptors.SocketPair(); err != nil {
 		return nil, err
 	}
 	defer theirs.Close()
@@ -106,19 +107,6 @@ func (k *Keeper) launch(program string, launch func(*exec.Cmd) error) (cmd *exec
 	cmd.ExtraFiles = []*os.File{theirs, k.Log, k.record}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	return cmd, launch(cmd)
-}
-
-func socketPair() (ours, theirs *os.File, err error) {
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if err != nil {
-		return nil, nil, err
-	}
-	syscall.CloseOnExec(fds[0])
-	syscall.CloseOnExec(fds[1])
-	err = syscall.SetNonblock(fds[0], true) // so that Close interrupts a read
-	return os.NewFile(uintptr(fds[0]), "keeper"), os.NewFile(uintptr(fds[1]), "worker"), err
 }
 
 // Send records a command and then has it run.
