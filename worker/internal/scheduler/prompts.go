@@ -3,6 +3,7 @@ package scheduler
 import (
 	"cmp"
 	"context"
+	"runtime"
 
 	"simplecode/internal/phrase"
 	"simplecode/ipc"
@@ -29,7 +30,9 @@ func (s *Scheduler) Submit(prompt ipc.Prompt) error {
 	if err != nil {
 		return err
 	}
-	s.Recheck() // its turn gets ready meanwhile
+	// Its turn gets ready meanwhile. That goes first, since Go may let a sync hold up a worker's only thread.
+	s.Recheck()
+	runtime.Gosched()
 	err = sync()
 	s.update(func() { s.queue.settle(e, err) })
 	return err
