@@ -57,6 +57,11 @@ func newConn(stream jsonrpc2.ObjectStream, mux *Mux, admit func(HelloParams) err
 
 // Call implements Caller.
 func (c *Conn) Call(ctx context.Context, method string, params, result any) error {
+	return c.begin(ctx, method, params)(result)
+}
+
+// begin sends a request, and returns the function that waits for its result.
+func (c *Conn) begin(ctx context.Context, method string, params any) (await func(result any) error) {
 	// The call gets a goroutine because a peer that does not read would block its write past the end of ctx.
 	var raw json.RawMessage
 	answered := make(chan error, 1)
@@ -64,14 +69,16 @@ func (c *Conn) Call(ctx context.Context, method string, params, result any) erro
 		stack.Grow()
 		answered <- c.rpc.Call(ctx, method, params, &raw)
 	}()
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case err := <-answered:
-		if err != nil {
-			return fromWire(err)
+	return func(result any) error {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case err := <-answered:
+			if err != nil {
+				return fromWire(err)
+			}
+			return json.Unmarshal(raw, result)
 		}
-		return json.Unmarshal(raw, result)
 	}
 }
 

@@ -24,6 +24,11 @@ func (p Paths) SupervisorLock() string { return filepath.Join(p.Run, "supervisor
 
 // Connect dials the supervisor, and starts it if none runs or the one that runs is outdated.
 func Connect(ctx context.Context, paths Paths, mux *Mux) (*Conn, error) {
+	return connect(ctx, paths, mux, func(*Conn) {})
+}
+
+// connect may dial several times, and calls behindHello each time.
+func connect(ctx context.Context, paths Paths, mux *Mux, behindHello func(*Conn)) (*Conn, error) {
 	if err := paths.MakeRun(); err != nil {
 		return nil, err
 	}
@@ -31,7 +36,7 @@ func Connect(ctx context.Context, paths Paths, mux *Mux) (*Conn, error) {
 	installed := Installed()
 	deadline := time.Now().Add(handshakeTimeout)
 	for starts := 0; ; {
-		conn, err := Dial(ctx, paths.SupervisorSocket(), HelloParams{Build: installed.Build}, mux)
+		conn, err := dial(ctx, paths.SupervisorSocket(), HelloParams{Build: installed.Build}, mux, behindHello)
 		if code := CodeOf(err); err == nil || code != 0 && code != CodeOutdated {
 			return conn, err
 		}

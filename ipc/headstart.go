@@ -35,12 +35,13 @@ func (s *Session) startWorker(folder string, starter *os.File) (started bool) {
 	return err == nil
 }
 
-// HeadStart is Expect for a session whose first request is a prompt. It also hands a worker that it has started
+// HeadStart is Expect for a short-lived client that has come to send a prompt. It also hands a worker that it has started
 // the prompt, so that the turn need not wait for the supervisor to load. It reports whether the worker may have the prompt.
 //
 // Submit the prompt in any case: a worker takes an id only once, and Submit reports what went wrong here. A caller
 // that will Show the folder passes the history that it wants, and then misses no event of the turn. Any other passes 0.
 func (s *Session) HeadStart(ctx context.Context, prompt Prompt, history int) (sent bool) {
+	s.inHaste = true
 	if len(prompt.Images) > 0 { // they would be scaled twice
 		s.Expect(prompt.Folder)
 		return false

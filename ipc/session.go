@@ -45,6 +45,9 @@ type Session struct {
 
 	dialling sync.Mutex
 	conn     *Conn
+	// inHaste sends the next request without waiting for the answer to hello. Only a client that exits if that never comes may:
+	// a frozen supervisor would otherwise take the request later, after it was reported as failed.
+	inHaste bool
 
 	mu       sync.Mutex
 	shown    ShowParams
@@ -99,10 +102,15 @@ func (s *Session) Call(ctx context.Context, method string, params, result any) e
 
 func (s *Session) call(ctx context.Context, method string, params func() any, result any) (*Conn, error) {
 	for resends := 0; ; resends++ {
-		conn, err := s.link(ctx)
+		var await func(result any) error
+		send := func(conn *Conn) { await = conn.begin(ctx, method, params()) }
+		conn, err := s.link(ctx, send)
 		sent := time.Now()
 		if err == nil {
-			err = conn.Call(ctx, method, params(), result)
+			if await == nil {
+				send(conn)
+			}
+			err = await(result)
 		}
 		if time.Since(sent) > quickFailure {
 			resends = 0 // a request such as turn.await may last through any number of restarts
@@ -116,7 +124,8 @@ func (s *Session) call(ctx context.Context, method string, params func() any, re
 	}
 }
 
-func (s *Session) link(ctx context.Context) (*Conn, error) {
+// link returns the link, and dials if there is none. It may call send on a new one.
+func (s *Session) link(ctx context.Context, send func(*Conn)) (*Conn, error) {
 	s.dialling.Lock()
 	defer s.dialling.Unlock()
 	if err := s.ctx.Err(); err != nil {
@@ -125,7 +134,11 @@ func (s *Session) link(ctx context.Context) (*Conn, error) {
 	if s.conn != nil && s.conn.ctx.Err() == nil {
 		return s.conn, nil
 	}
-	conn, err := Connect(ctx, s.paths, &s.mux)
+	if !s.inHaste {
+		send = func(*Conn) {}
+	}
+	s.inHaste = false
+	conn, err := connect(ctx, s.paths, &s.mux, send)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package ipc
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -17,30 +18,37 @@ const handshakeTimeout = 10 * time.Second
 
 // Dial connects to a socket and says hello. mux, which may be nil, handles what the server sends.
 func Dial(ctx context.Context, socket string, hello HelloParams, mux *Mux) (*Conn, error) {
-	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
-	defer cancel()
-	hello.Protocol = Protocol
-	conn, err := greet(ctx, socket, hello, mux)
-	if errors.Is(err, fs.ErrPermission) {
-		return nil, NewError(CodeDenied, phrase.New("foreignSocket", "%s belongs to another user, or a sandbox hides it; use a %s of your own", socket, EnvHome))
-	}
-	return conn, err
+	return dial(ctx, socket, hello, mux, func(*Conn) {})
 }
 
-func greet(ctx context.Context, path string, hello HelloParams, mux *Mux) (*Conn, error) {
+// dial calls behindHello once the hello is sent. A request that it sends saves a round trip, and is refused if the hello is.
+func dial(ctx context.Context, path string, hello HelloParams, mux *Mux, behindHello func(*Conn)) (_ *Conn, err error) {
+	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
+	defer cancel()
+	defer func() {
+		if errors.Is(err, fs.ErrPermission) {
+			err = NewError(CodeDenied, phrase.New("foreignSocket", "%s belongs to another user, or a sandbox hides it; use a %s of your own", path, EnvHome))
+		}
+	}()
 	socket, err := dialSocket(ctx, path)
 	if err != nil {
 		return nil, err
 	}
 	conn := newConn(&frames{socket: socket}, mux, nil)
-	if _, err := Hello.Call(ctx, conn, hello); err != nil {
-		if refusal := socket.refusal.Load(); refusal != nil {
-			err = *refusal
-		}
-		conn.Close()
-		return nil, err
+	hello.Protocol = Protocol
+	greeting, err := conn.rpc.DispatchCall(ctx, Hello.Name, hello)
+	if err == nil {
+		behindHello(conn)
+		err = greeting.Wait(ctx, nil)
 	}
-	return conn, nil
+	if err == nil {
+		return conn, nil
+	}
+	defer conn.Close()
+	if refusal := socket.refusal.Load(); refusal != nil {
+		return nil, *refusal
+	}
+	return nil, cmp.Or(context.Cause(ctx), fromWire(err))
 }
 
 // Server answers the links of one socket. It refuses other users.

@@ -56,7 +56,7 @@ func serve(t *testing.T) (socket string) {
 	return socket
 }
 
-func dial(t *testing.T, socket string, mux *Mux) *Conn {
+func mustDial(t *testing.T, socket string, mux *Mux) *Conn {
 	conn, err := Dial(t.Context(), socket, HelloParams{}, mux)
 	must(t, err)
 	t.Cleanup(conn.Close)
@@ -102,14 +102,14 @@ func TestAMessageHasALimit(t *testing.T) {
 		t.Skip("it sends a large message")
 	}
 	socket, huge := serve(t), strings.Repeat("x", MaxMessageBytes)
-	conn := dial(t, socket, nil)
+	conn := mustDial(t, socket, nil)
 	if _, err := echo.Call(t.Context(), conn, huge); err == nil || !strings.Contains(err.Error(), "over the limit of 64 MiB") {
 		t.Errorf("sending too much: %v", err)
 	}
 	if answer := dialRaw(t, socket)(huge + "x"); !strings.HasPrefix(answer, "closed") {
 		t.Errorf("receiving too much: %.100s", answer)
 	}
-	if answer, err := echo.Call(t.Context(), dial(t, socket, nil), huge[:1<<20]); err != nil || len(answer) != 1<<20 {
+	if answer, err := echo.Call(t.Context(), mustDial(t, socket, nil), huge[:1<<20]); err != nil || len(answer) != 1<<20 {
 		t.Errorf("a large message gave %d bytes, %v", len(answer), err)
 	}
 }
@@ -122,7 +122,7 @@ func TestNotificationsKeepTheirOrder(t *testing.T) {
 			next++
 		}
 	})
-	if _, err := count.Call(t.Context(), dial(t, serve(t), &mux), 1000); err != nil || next != 1000 {
+	if _, err := count.Call(t.Context(), mustDial(t, serve(t), &mux), 1000); err != nil || next != 1000 {
 		t.Errorf("%d in order, %v", next, err)
 	}
 }
@@ -146,7 +146,7 @@ func TestDrainWaitsForRepliesButNotForLinksThatEnded(t *testing.T) {
 	defer stop()
 	go server.Serve(serving, listener) //nolint:errcheck // a failure shows in the dial
 
-	leaver, stayer := dial(t, paths.SupervisorSocket(), nil), dial(t, paths.SupervisorSocket(), nil)
+	leaver, stayer := mustDial(t, paths.SupervisorSocket(), nil), mustDial(t, paths.SupervisorSocket(), nil)
 	go echo.Call(t.Context(), leaver, "stuck") //nolint:errcheck // it never gets an answer
 	answer := make(chan string)
 	go func() {

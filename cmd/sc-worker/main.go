@@ -14,7 +14,6 @@ import (
 	"os"
 	"runtime"
 
-	"simplecode/internal/stack"
 	"simplecode/ipc"
 	"simplecode/shellexec"
 	"simplecode/worker"
@@ -24,7 +23,6 @@ import (
 const maxKeeperThreads = 4
 
 func main() {
-	stack.Grow()
 	if len(os.Args) > 1 && os.Args[1] == "keeper" {
 		runtime.GOMAXPROCS(min(runtime.NumCPU(), maxKeeperThreads))
 		os.Exit(shellexec.Keep())

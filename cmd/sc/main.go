@@ -19,12 +19,10 @@ import (
 	"simplecode/cmd/sc/internal/oneshot"
 	"simplecode/cmd/sc/internal/worktree"
 	"simplecode/internal/places"
-	"simplecode/internal/stack"
 	"simplecode/ipc"
 )
 
 func main() {
-	stack.Grow()
 	task, paths, isPlain := plainTask(os.Args[1:])
 	if !isPlain {
 		os.Exit(exit.Report(becomeTool()))

@@ -7,6 +7,9 @@ package stack
 // room is enough for encoding/json, which recurses through a type when it first meets it.
 const room = 24 << 10
 
+// The packages that are initialised after this one need the room too, and so does main.
+func init() { Grow() }
+
 // Grow makes room on the caller's stack. Call it early, while there is little to copy.
 func Grow() { reserve(false) }
 

@@ -23,6 +23,9 @@ type credential struct {
 // apiKey is read from the environment only if it is wholly ${NAME}.
 func apiKey(key, text string) credential {
 	c := credential{key: key, text: text}
+	if !strings.HasPrefix(text, "${") { // which spares compiling the pattern
+		return c
+	}
 	if match := variablePattern().FindStringSubmatch(text); match != nil && match[0] == text {
 		c.variables = match[1:]
 	}

@@ -2,10 +2,10 @@ package confine
 
 import (
 	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 // dirCache remembers what the names in a directory are, for as long as that directory stays unchanged. A plan asks
@@ -98,12 +98,13 @@ func (c *dirCache) check(path string) *cachedDir {
 }
 
 func lstatKind(path string) pathKind {
-	switch info, err := os.Lstat(path); {
-	case errors.Is(err, fs.ErrNotExist):
+	var stat unix.Stat_t // os.Lstat would leave garbage for each of hundreds of paths
+	switch err := unix.Lstat(path, &stat); {
+	case errors.Is(err, unix.ENOENT):
 		return kindMissing
-	case err != nil || info.Mode().Type() == fs.ModeSymlink:
+	case err != nil || stat.Mode&unix.S_IFMT == unix.S_IFLNK:
 		return kindUnknown
-	case info.IsDir():
+	case stat.Mode&unix.S_IFMT == unix.S_IFDIR:
 		return kindDir
 	}
 	return kindFile

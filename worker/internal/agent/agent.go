@@ -73,7 +73,10 @@ func (a *Agent) Run(ctx context.Context, prompt ipc.Prompt, resumed bool, stored
 	} else {
 		err = t.begin(ctx, prompt)
 	}
-	err = cmp.Or(err, stored(), unusable)
+	if err = cmp.Or(err, unusable); err == nil && !prompt.Shell {
+		t.prepare()
+	}
+	err = cmp.Or(err, stored())
 	if err == nil && prompt.Until != "" {
 		err = t.beginChecks(ctx, prompt)
 	}
@@ -82,7 +85,6 @@ func (a *Agent) Run(ctx context.Context, prompt ipc.Prompt, resumed bool, stored
 	} else if err == nil {
 		a.running.Store(t)
 		defer a.running.Store(nil)
-		t.prepare()
 		err = t.steps(ctx)
 	}
 	a.openTurn.Store(0)
