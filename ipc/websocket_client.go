@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"encoding/binary"
-	"fmt"
 	"io"
 	"io/fs"
 	"math"
@@ -58,7 +57,7 @@ func (s *clientSocket) readUpgrade() error {
 	case strings.HasPrefix(status, "HTTP/1.1 403 "):
 		return fs.ErrPermission
 	}
-	return fmt.Errorf("the socket answers %.80q, and opens no WebSocket", strings.TrimSpace(status))
+	return ErrClosed // whatever listens there is not ours
 }
 
 func (s *clientSocket) write(message []byte) error {

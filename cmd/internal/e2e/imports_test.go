@@ -46,12 +46,16 @@ func TestHeavyLibrariesStayOut(t *testing.T) {
 	t.Parallel()
 	linked := map[string][]string{}
 	for _, program := range []string{"sc", "sc-worker", "sc-tool"} {
-		linked[program] = list(t, "-deps", "simplecode/cmd/"+program)
+		linked[program] = list(t, "-deps", "-tags", map[string]string{"sc": "ipcomitserver"}[program], "simplecode/cmd/"+program) // as scripts/package builds it
 	}
 	for _, rule := range []struct{ library, programs, reason string }{
 		{"modernc.org/sqlite", "sc sc-tool", "only a folder's worker opens its index"},
-		{"charm.land/", "sc-worker sc-tool", "they draw nothing"},
-		{"github.com/charmbracelet/", "sc-worker sc-tool", "a job's screen is drawn by sc, which has most of the emulator's libraries anyway"},
+		{"charm.land/", "sc sc-worker", "the terminal is drawn in sc-tool"},
+		{"github.com/charmbracelet/", "sc-worker", "a job's screen is drawn in sc-tool"},
+		{"net/http", "sc", "with TLS, it takes 3 MB"},
+		{"github.com/spf13/cobra", "sc sc-worker", "subcommands run in sc-tool"},
+		{"simplecode/approval", "sc", "a task is judged by its worker"},
+		{"simplecode/worker", "sc", "a task's settings are read by its worker"},
 		{"golang.org/x/net/html", "sc sc-worker", "pages are read in sc-tool"},
 		{"golang.org/x/image", "sc sc-worker", "images are decoded in sc-tool"},
 		{"github.com/modelcontextprotocol", "sc sc-worker", "MCP is spoken in sc-tool"},

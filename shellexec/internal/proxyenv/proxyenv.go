@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -84,8 +85,8 @@ func (d Dir) Apply(env confine.Env, port uint16, hasSSH bool) []string {
 		name, _, _ := strings.Cut(entry, "=")
 		return ours[name] != "" || strings.HasPrefix(name, "NPM_CONFIG_") && ours[strings.ToLower(name)] != ""
 	})
-	for name, value := range ours {
-		env = append(env, name+"="+value)
+	for _, name := range slices.Sorted(maps.Keys(ours)) { // a waiting bash serves only the very same list
+		env = append(env, name+"="+ours[name])
 	}
 	return env
 }

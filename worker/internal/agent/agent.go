@@ -55,7 +55,7 @@ type Agent struct {
 }
 
 // Run gives a prompt its turn. With resumed, that is the journal's last turn, which was running at a crash.
-// stored waits until the prompt would survive a power cut. If it fails, the client was refused, so nothing runs.
+// stored waits until the prompt would survive a power cut. If it fails, the client was refused, so no command may run.
 func (a *Agent) Run(ctx context.Context, prompt ipc.Prompt, resumed bool, stored func() error) ipc.TurnResult {
 	if scheduler.IsWake(prompt.ID) && !resumed && !a.hasEndThatWakes() { // a turn has told of the job since, or it was forgotten
 		return ipc.TurnResult{End: ipc.TurnEnd{Outcome: ipc.OutcomeDone}}
@@ -64,6 +64,7 @@ func (a *Agent) Run(ctx context.Context, prompt ipc.Prompt, resumed bool, stored
 	defer a.Authorities.End(prompt.ID)
 	defer context.AfterFunc(ctx, func() { auth.Interrupt(context.Cause(ctx)) })()
 	t := newTurn(a, auth)
+	t.stored = stored
 
 	// Even a prompt that cannot be answered is stored: it was acknowledged.
 	var err error
@@ -73,18 +74,19 @@ func (a *Agent) Run(ctx context.Context, prompt ipc.Prompt, resumed bool, stored
 	} else {
 		err = t.begin(ctx, prompt)
 	}
-	if err = cmp.Or(err, unusable); err == nil && !prompt.Shell {
-		t.prepare()
-	}
-	err = cmp.Or(err, stored())
+	err = cmp.Or(err, unusable)
 	if err == nil && prompt.Until != "" {
 		err = t.beginChecks(ctx, prompt)
+	}
+	if err == nil && prompt.Shell {
+		err = stored()
 	}
 	if err == nil && prompt.Shell {
 		err = t.runUserCommand(ctx, prompt.Text, resumed)
 	} else if err == nil {
 		a.running.Store(t)
 		defer a.running.Store(nil)
+		t.prepare()
 		err = t.steps(ctx)
 	}
 	a.openTurn.Store(0)

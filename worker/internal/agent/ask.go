@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -19,6 +20,7 @@ func (t *turn) ask(ctx context.Context) (*memory.Message, []ipc.Item, error) {
 	draft := &draft{turn: t, line: t.history.NextLine()}
 	defer draft.discard()
 	reply, err := t.request(ctx, draft)
+	err = cmp.Or(t.stored(), err)
 	if t.aside == nil {
 		t.warn(t.agent.Store.TakeWarningPhrases()...)
 	}

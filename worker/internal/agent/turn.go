@@ -29,6 +29,7 @@ type turn struct {
 	history history
 	client  *model.Client
 	aside   *memory.Aside
+	stored  func() error // see Agent.Run
 
 	number  int // 0 for an aside
 	started time.Time
@@ -60,7 +61,7 @@ type history interface {
 }
 
 func newTurn(a *Agent, auth *authority.Authority) *turn {
-	return &turn{agent: a, auth: auth, feed: a.Feed, history: a.Store, client: a.Client, started: time.Now()}
+	return &turn{agent: a, auth: auth, feed: a.Feed, history: a.Store, client: a.Client, stored: func() error { return nil }, started: time.Now()}
 }
 
 // begin starts a new turn file with the user's message.

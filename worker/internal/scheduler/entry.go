@@ -19,6 +19,7 @@ type entry struct {
 	// cancelCause is set if the prompt was cancelled between a crash and the resuming of its turn.
 	cancelCause error
 
+	awaited chan struct{} // gets a value when someone waits for the sync
 	synced  chan struct{} // closed once syncErr is set
 	syncErr error
 	done    chan struct{} // closed once result is set
@@ -36,7 +37,7 @@ const (
 )
 
 func newEntry(prompt ipc.Prompt) *entry {
-	return &entry{Prompt: prompt, synced: make(chan struct{}), done: make(chan struct{})}
+	return &entry{Prompt: prompt, awaited: make(chan struct{}, 1), synced: make(chan struct{}), done: make(chan struct{})}
 }
 
 // newSubmitted returns the entry of a prompt that has just come. It takes the environment out of what is stored.
@@ -51,6 +52,10 @@ func newSubmitted(prompt ipc.Prompt) *entry {
 
 // awaitSync returns once the prompt is stored, or could not be. The caller must not hold the Scheduler's lock.
 func (e *entry) awaitSync() error {
+	select {
+	case e.awaited <- struct{}{}:
+	default:
+	}
 	<-e.synced
 	return e.syncErr
 }

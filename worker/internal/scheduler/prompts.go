@@ -3,13 +3,16 @@ package scheduler
 import (
 	"cmp"
 	"context"
-	"runtime"
+	"time"
 
 	"simplecode/internal/phrase"
 	"simplecode/ipc"
 )
 
-// Submit queues a prompt, unless its id is known, and returns once it would survive a power cut. Nothing acts on it before then.
+// syncDelay lets a turn send its first request before its prompt is synced. The sync then runs while the model thinks.
+const syncDelay = 10 * time.Millisecond
+
+// Submit queues a prompt, unless its id is known, and returns once it would survive a power cut. No command runs for it before then.
 func (s *Scheduler) Submit(prompt ipc.Prompt) error {
 	e := newSubmitted(prompt)
 	s.mu.Lock()
@@ -26,13 +29,18 @@ func (s *Scheduler) Submit(prompt ipc.Prompt) error {
 		return errEnding()
 	}
 	sync, err := s.queue.add(e)
+	startsTurn := s.running == nil && s.queue.next() == e
 	s.mu.Unlock()
 	if err != nil {
 		return err
 	}
-	// Its turn gets ready meanwhile. That goes first, since Go may let a sync hold up a worker's only thread.
-	s.Recheck()
-	runtime.Gosched()
+	if startsTurn {
+		s.Recheck()
+		select {
+		case <-e.awaited:
+		case <-time.After(syncDelay):
+		}
+	}
 	err = sync()
 	s.update(func() { s.queue.settle(e, err) })
 	return err

@@ -26,7 +26,7 @@ const (
 // Hooks are the rest of the worker. The scheduler calls them with no lock held.
 type Hooks struct {
 	// RunTurn runs one turn to its end. If ctx has already ended, it only records the turn as cancelled.
-	// It is called while the prompt is being synced, and must wait for stored before it acts on the prompt.
+	// It is called while the prompt is being synced, and must wait for stored before it runs a command.
 	RunTurn func(ctx context.Context, prompt ipc.Prompt, resumed bool, stored func() error) ipc.TurnResult
 	// Busy reports whether jobs or summaries need the worker. Call Recheck when that may have changed.
 	Busy func() bool
@@ -157,7 +157,7 @@ func (s *Scheduler) runTurn(ctx context.Context) {
 		<-chore
 	}
 	result := s.hooks.RunTurn(ctx, prompt, resumed, first.awaitSync)
-	<-first.synced // its file must not be removed while it is being synced
+	_ = first.awaitSync() // its file must not be removed while it is being synced
 	s.FinishTurn(result)
 }
 
