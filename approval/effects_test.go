@@ -73,11 +73,11 @@ func TestAVerdictSaysWhetherGitStoresItsSettings(t *testing.T) {
 	for want, commands := range map[bool][]string{
 		false: {
 			"git commit -m a", "git branch -a", "git push", "git pull --rebase", "python3 -c 'git config'", "npm install",
-			"git config --get user.name; make", "git remote -v && npm test", "git worktree list; ./a",
+			"git config --get user.name; make", "git remote -v && npm test", "git worktree list; ./a", "git config --local --list; ./a", "git submodule -q status",
 		},
 		true: {
 			"git config user.name 'A B'", "git remote add origin ../a 2>&1 | tail -1", "cd src && git switch -c a origin/a && git status > log", "git push -qu origin a",
-			"git branch -m a", "git branch --unset-upstream", "git -C src submodule update --init && npm test", "B=a; git checkout -b $B; git --no-pager log",
+			"git remote -v add origin ../a", "git branch -m a", "git branch --unset-upstream", "git -C src submodule update --init && npm test", "B=a; git checkout -b $B; git --no-pager log",
 			"bash -c 'git init'", "git switch a && npm test", "mkdir -p docs && git checkout -b a origin/main 2>/dev/null", "npm test && git branch -d a",
 		},
 	} {

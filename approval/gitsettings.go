@@ -23,7 +23,8 @@ func storesGitSettings(e effect.Effect) bool {
 	case "push", "fetch", "pull":
 		return setsUpstream
 	case "config", "remote", "worktree", "submodule":
-		return len(c.Plain) > 2 && !isListed("-l -v --list --get --get-all --get-regexp get get-url list show status", c.Plain[2])
+		words := slices.DeleteFunc(slices.Clone(c.Plain[2:]), func(word string) bool { return isListed("-v --verbose -q --quiet --local --global --system", word) })
+		return len(words) > 0 && !isListed("-l --list --get --get-all --get-regexp get get-url list show status", words[0])
 	default:
 		return isListed("init checkout switch sparse-checkout maintenance", verb)
 	}

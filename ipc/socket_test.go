@@ -227,3 +227,48 @@ func TestAnErrorKeepsItsPhraseAndItsPlaceAcrossALink(t *testing.T) {
 		}
 	}
 }
+
+func TestMessagesOfEveryFrameLengthCross(t *testing.T) {
+	conn := mustDial(t, serve(t), nil)
+	for _, around := range []int{lengthIn16, 1 << 16} { // where a frame's length takes more bytes
+		for length := max(0, around-100); length < around; length++ { // the envelopes take less than 100
+			text := strings.Repeat("x", length)
+			if answer, err := echo.Call(t.Context(), conn, text); err != nil || answer != text {
+				t.Fatalf("%d bytes came back as %d, %v", length, len(answer), err)
+			}
+		}
+	}
+}
+
+func TestDialSaysWhyAServerOpensNoWebSocket(t *testing.T) {
+	for status, want := range map[int]Code{http.StatusForbidden: CodeDenied, http.StatusNotFound: 0} {
+		paths := PathsOf(t.TempDir())
+		t.Cleanup(func() { _ = os.RemoveAll(paths.Run) })
+		listener, err := Listen(paths.SupervisorSocket())
+		must(t, err)
+		server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "no", status) })}
+		go server.Serve(listener) //nolint:errcheck // a failure shows in the dial
+		if _, err := Dial(t.Context(), paths.SupervisorSocket(), HelloParams{}, nil); err == nil || CodeOf(err) != want {
+			t.Errorf("status %d gave %v", status, err)
+		}
+		must(t, server.Close())
+	}
+}
+
+func TestARequestBehindARefusedHelloIsNotServed(t *testing.T) {
+	paths := PathsOf(t.TempDir())
+	t.Cleanup(func() { _ = os.RemoveAll(paths.Run) })
+	listener, err := Listen(paths.SupervisorSocket())
+	must(t, err)
+	server := Server{Mux: &Mux{}, Admit: func(int, HelloParams) error { return Errorf(CodeOutdated, "outdated") }}
+	echo.Handle(server.Mux, func(_ context.Context, text string) (string, error) { return text, nil })
+	go server.Serve(t.Context(), listener) //nolint:errcheck // a failure shows in the dial
+	_, err = dial(t.Context(), paths.SupervisorSocket(), HelloParams{}, nil, func(conn *Conn) {
+		if _, err := echo.Call(t.Context(), conn, "early"); CodeOf(err) != CodeUsage {
+			t.Errorf("the request gave %v", err)
+		}
+	})
+	if CodeOf(err) != CodeOutdated {
+		t.Errorf("the hello gave %v", err)
+	}
+}

@@ -11,14 +11,13 @@ import (
 
 // modelRoutes list the models and change the folder's choice.
 type modelRoutes struct {
-	home     string
 	resolver *authority.Resolver
 	status   *statusPublisher
 }
 
 func (m modelRoutes) list(_ context.Context, params ipc.EnvParams) (ipc.Models, error) {
 	defer m.status.readSettings()
-	s, err := settings.Load(m.home)
+	s, err := m.resolver.Settings()
 	if err != nil {
 		return ipc.Models{}, err
 	}
@@ -35,7 +34,7 @@ func (m modelRoutes) list(_ context.Context, params ipc.EnvParams) (ipc.Models, 
 
 func (m modelRoutes) choose(_ context.Context, params ipc.ModelChoice) (ipc.None, error) {
 	defer m.status.readSettings()
-	s, err := settings.Load(m.home)
+	s, err := m.resolver.Settings()
 	if err != nil {
 		return ipc.None{}, err
 	}

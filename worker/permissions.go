@@ -5,19 +5,17 @@ import (
 
 	"simplecode/ipc"
 	"simplecode/worker/internal/authority"
-	"simplecode/worker/settings"
 )
 
 // permissionRoutes change the folder's choice of permission.
 type permissionRoutes struct {
-	home     string
 	resolver *authority.Resolver
 	status   *statusPublisher
 }
 
 func (p permissionRoutes) choose(_ context.Context, choice ipc.PermissionChoice) (ipc.PermissionResult, error) {
 	defer p.status.readSettings()
-	s, err := settings.Load(p.home)
+	s, err := p.resolver.Settings()
 	if err == nil {
 		err = p.resolver.ChoosePermission(s, choice)
 	}

@@ -39,10 +39,10 @@ func (w *worker) clientRoutes() *ipc.Mux {
 	handle(r, ipc.HideFolder, views.hide)
 	handle(r, ipc.PageHistory, views.page)
 
-	models := modelRoutes{w.agent.Paths.Home, w.resolver, w.status}
+	models := modelRoutes{w.resolver, w.status}
 	handle(r, ipc.ListModels, models.list)
 	handle(r, ipc.ChooseModel, models.choose)
-	handle(r, ipc.ChoosePermission, permissionRoutes{w.agent.Paths.Home, w.resolver, w.status}.choose)
+	handle(r, ipc.ChoosePermission, permissionRoutes{w.resolver, w.status}.choose)
 
 	changes := changeRoutes{w.agent, w.scheduler}
 	handle(r, ipc.DiffTurn, changes.diff)

@@ -118,7 +118,7 @@ func open(ctx context.Context, paths ipc.Paths, folder string, installed ipc.Ins
 	a.Feed = feed.New(folder, a.Store, a.Changes.AddReport)
 	w.viewers = feed.NewViewers(a.Feed.Hub)
 	a.Notifier = &notify.Notifier{Dir: paths.Home, Warn: func(warning phrase.Phrase) { a.Feed.Announce(ipc.NoticeWarning, warning) }}
-	w.waker = &wake.Waker{Agent: a, Scheduler: w.scheduler, Told: w.status.publish}
+	w.waker = &wake.Waker{Agent: a, Scheduler: w.scheduler, Settings: w.resolver.Settings, Told: w.status.publish}
 	w.status.changed = w.waker.Check
 	if w.asides, err = scheduler.OpenAsides(w.scheduler, filepath.Join(state, "asides"), &w.slots, a.RunAside); err != nil {
 		return nil, err

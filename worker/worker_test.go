@@ -4,11 +4,15 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"simplecode/ipc"
+	"simplecode/memory"
 	"simplecode/worker/scripted"
 	"simplecode/worker/settings"
 )
@@ -16,6 +20,7 @@ import (
 // inProcess is a worker in the test's own process, and a link to it such as the supervisor has.
 type inProcess struct {
 	*ipc.Conn
+	worker  *worker
 	folder  string
 	reports chan ipc.Report
 	ended   chan error
@@ -48,6 +53,7 @@ func startInProcess(t *testing.T, respond func(scripted.Request) scripted.Reply)
 	}
 	w, err := open(ctx, paths, folder, ipc.Installation{Dir: programs, Build: 1})
 	must(t, err)
+	p.worker = w
 	listener, err := ipc.Listen(paths.WorkerSocket(folder))
 	must(t, err)
 	go func() {
@@ -101,5 +107,18 @@ func TestAnOutdatedWorkerFinishesItsTurnAndThenEnds(t *testing.T) {
 	stored, _ := os.ReadFile(filepath.Join(p.folder, ".simple-code/memory/turns/000/turn-000001.jsonl"))
 	if !bytes.Contains(stored, []byte(`"text":"hello"`)) {
 		t.Errorf("the turn holds %s", stored)
+	}
+}
+
+func TestNothingRunsForAPromptThatCouldNotBeSynced(t *testing.T) {
+	p := startInProcess(t, scripted.Obey)
+	for i, text := range []string{"run: touch ran", "!touch ran"} {
+		prompt := ipc.Prompt{Folder: p.folder, ID: fmt.Sprint("p", i), Text: text, Shell: text[0] == '!', Env: []string{"SCRIPTED_KEY=" + scripted.Key}}
+		result := p.worker.agent.Run(t.Context(), prompt, false, func() error { return errors.New("input/output error") })
+		messages, err := p.worker.agent.Store.ReadTurn(result.Turn)
+		must(t, err)
+		if result.End.Error != "input/output error" || slices.ContainsFunc(messages, func(m *memory.Message) bool { return len(m.Calls()) > 0 }) {
+			t.Errorf("%s: %+v", text, result)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -101,8 +102,9 @@ func TestACrashLoopEndsInAFailedState(t *testing.T) {
 	w := harness.New(t, nil) // not parallel: a fork in another test could keep the new program open for writing, and then it cannot be run
 	install(w)
 	worker := filepath.Join(w.Bin, "sc-worker")
-	w.Must(os.Remove(worker))
-	w.Must(os.WriteFile(worker, []byte("#!/bin/sh\necho 'fatal error: out of luck' >&2\nexit 2\n"), 0o755))
+	w.Must(os.Rename(worker, worker+".sound"))
+	script := fmt.Sprintf("#!/bin/sh\n[ $1 = supervisor ] && exec %s.sound supervisor\necho 'fatal error: out of luck' >&2\nexit 2\n", worker)
+	w.Must(os.WriteFile(worker, []byte(script), 0o755))
 	expect(t, w.Run("hi"), 1, "died 6 times", "out of luck")
 	expect(t, w.Run("ps"), 0, "failed", "out of luck")
 }

@@ -129,3 +129,10 @@ func computes(script, name string) bool {
 		return strings.ContainsAny(value, "$`")
 	})
 }
+
+// envAtStart is the state of the folder's env files as a command begins.
+type envAtStart struct {
+	hiddenEnv    []envFile // those that are secrets
+	ownEnvText   string    // what the others hold
+	sharesOwnEnv bool
+}

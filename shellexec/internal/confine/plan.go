@@ -56,10 +56,7 @@ type Plan struct {
 	placeholders []placeholder
 	ownDirs      []string // the .simple-code directories that were found
 	gitDirs      []string
-	// hiddenEnv are the env files that were secrets as the command began, and ownEnvText is what the others held.
-	hiddenEnv    []envFile
-	ownEnvText   string
-	sharesOwnEnv bool
+	envAtStart
 	// surroundings are the trees that plan or auto hides as a whole.
 	surroundings []string
 	// env is the client's, secrets included. With allowedVariables it explains a command's trouble.

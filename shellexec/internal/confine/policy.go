@@ -61,9 +61,7 @@ type builder struct {
 	placeholders []placeholder
 	ownDirs      []string
 	gitDirs      []string
-	hiddenEnv    []envFile
-	ownEnvText   string
-	sharesOwnEnv bool
+	envAtStart
 }
 
 func (p Policy) build(support Support, found findings, memo *surroundingsMemo) (Plan, error) {
@@ -115,8 +113,8 @@ func (p Policy) build(support Support, found findings, memo *surroundingsMemo) (
 	plan := Plan{
 		Support: support, Rules: b.sorted(), Terms: p.Terms,
 		placeholders: b.placeholders, ownDirs: b.ownDirs, gitDirs: b.gitDirs, surroundings: b.surroundings,
-		hiddenEnv: b.hiddenEnv, ownEnvText: b.ownEnvText, sharesOwnEnv: b.sharesOwnEnv,
-		env: p.Env, allowedVariables: p.Standing.Variables,
+		envAtStart: b.envAtStart,
+		env:        p.Env, allowedVariables: p.Standing.Variables,
 	}
 	if p.Terms.Contained() {
 		plan.Project = b.project

@@ -155,7 +155,7 @@ func TestAMessageSteersAnyTurnButAOneShot(t *testing.T) {
 	}
 }
 
-func TestAPromptNeitherRunsNorIsAcknowledgedBeforeItsSync(t *testing.T) {
+func TestAPromptIsNeitherStoredNorAcknowledgedBeforeItsSync(t *testing.T) {
 	for _, fault := range []error{nil, errors.New("input/output error")} {
 		run(t, func(t *testing.T, b *bench) {
 			outcome := make(chan struct{})

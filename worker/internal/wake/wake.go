@@ -30,6 +30,7 @@ const gatherTime = 500 * time.Millisecond
 type Waker struct {
 	Agent     *agent.Agent
 	Scheduler *scheduler.Scheduler
+	Settings  func() (*settings.Settings, error)
 	// Told follows the telling of ends that started no turn.
 	Told func()
 
@@ -112,7 +113,7 @@ func (w *Waker) act() {
 
 // switchedOff is false for settings that cannot be read: the wake then fails, and so tells the user.
 func (w *Waker) switchedOff() bool {
-	s, err := settings.Load(w.Agent.Paths.Home)
+	s, err := w.Settings()
 	return err == nil && !s.Jobs.Wake
 }
 
