@@ -35,29 +35,36 @@ func (s *Session) startWorker(folder string, starter *os.File) (started bool) {
 	return err == nil
 }
 
-// HeadStart is Expect for a short-lived client that has come to send a prompt. It also hands a worker that it has started
-// the prompt, so that the turn need not wait for the supervisor to load. It reports whether the worker may have the prompt.
+// headStart is a prompt that went straight to its worker, and that the supervisor has yet to acknowledge.
+type headStart struct {
+	link   *Conn
+	prompt PromptParams
+	// snapshot is the folder as it was before the prompt, if it was asked for. Show resumes the stream after it.
+	snapshot *Event
+}
+
+// HeadStart is Expect for a short-lived client that has come to send a prompt. It also hands the prompt to a worker
+// that it has started, so that the turn need not wait for the supervisor to load. Call it before any other method.
 //
-// Submit the prompt in any case: a worker takes an id only once, and Submit reports what went wrong here. A caller
-// that will Show the folder passes the history that it wants, and then misses no event of the turn. Any other passes 0.
-func (s *Session) HeadStart(ctx context.Context, prompt Prompt, history int) (sent bool) {
+// Submit the prompt in any case: a worker takes an id only once, and Submit reports what went wrong here. If no Submit has
+// succeeded, Close cancels the turn. A caller that will Show the folder passes the history that it wants, and any other passes 0.
+func (s *Session) HeadStart(prompt Prompt, history int) {
 	s.inHaste = true
 	if len(prompt.Images) > 0 { // they would be scaled twice
 		s.Expect(prompt.Folder)
-		return false
+		return
 	}
 	ours, theirs, err := descriptors.SocketPair()
 	if err != nil {
-		return false
+		return
 	}
-	defer ours.Close()
 	started := s.startWorker(prompt.Folder, theirs)
 	theirs.Close()
 	if !started {
-		return false
+		ours.Close()
+		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, headStartLimit)
-	defer cancel()
+
 	var mux Mux
 	first := make(chan Event, 1)
 	FolderEvent.Handle(&mux, func(_ context.Context, event Event) {
@@ -65,19 +72,34 @@ func (s *Session) HeadStart(ctx context.Context, prompt Prompt, history int) (se
 			first <- event
 		}
 	})
-	conn := NewPipeConn(ours, &mux)
-	defer conn.Close()
+	head := &headStart{link: NewPipeConn(ours, &mux), prompt: PromptParams{Folder: prompt.Folder, ID: prompt.ID}}
+	s.head.Store(head)
+	ctx, cancel := context.WithTimeout(s.ctx, headStartLimit)
+	defer cancel()
 	if history > 0 {
-		if _, err := ShowFolder.Call(ctx, conn, s.showParams(prompt.Folder, history)); err != nil {
-			return false
+		if _, err := ShowFolder.Call(ctx, head.link, s.showParams(prompt.Folder, history)); err != nil {
+			return
 		}
 		select {
 		case snapshot := <-first:
-			s.headSnapshot = &snapshot
+			head.snapshot = &snapshot
 		case <-ctx.Done():
-			return false
+			return
 		}
 	}
-	_, err = Submit.Call(ctx, conn, prompt)
-	return CodeOf(err) == 0
+	_, _ = Submit.Call(ctx, head.link, prompt)
+}
+
+// endHeadStart closes the private link, if there is one. Unless the prompt was acknowledged, the client is about to report a failure, so it must not run.
+func (s *Session) endHeadStart(acknowledged bool) {
+	head := s.head.Swap(nil)
+	if head == nil {
+		return
+	}
+	defer head.link.Close()
+	if !acknowledged {
+		ctx, cancel := context.WithTimeout(context.Background(), FrozenAfter)
+		defer cancel()
+		_, _ = CancelTurn.Call(ctx, head.link, head.prompt) // a worker that has gone runs nothing either
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"simplecode/internal/phrase"
@@ -40,8 +41,7 @@ type Session struct {
 	ctx      context.Context
 	cancel   context.CancelFunc
 	lost     chan Lost
-	// headSnapshot is the folder as it was before HeadStart's prompt. The next Show takes it.
-	headSnapshot *Event
+	head     atomic.Pointer[headStart]
 
 	dialling sync.Mutex
 	conn     *Conn
@@ -80,6 +80,7 @@ func NewSession(paths Paths, handlers SessionHandlers) *Session {
 
 // Close ends the session. The folder's work goes on.
 func (s *Session) Close() {
+	s.endHeadStart(false)
 	s.cancel()
 	s.dialling.Lock()
 	defer s.dialling.Unlock()
@@ -91,13 +92,17 @@ func (s *Session) Close() {
 // Call implements Caller.
 func (s *Session) Call(ctx context.Context, method string, params, result any) error {
 	_, err := s.call(ctx, method, func() any { return params }, result)
+	if err != nil || method != Submit.Name {
+		return err
+	}
+	s.endHeadStart(true)
 	s.mu.Lock()
-	reopen := err == nil && method == Submit.Name && s.down
+	reopen := s.down
 	s.mu.Unlock()
 	if reopen {
 		_ = s.follow(ctx) // the prompt is stored, and the Link handler gets any error
 	}
-	return err
+	return nil
 }
 
 func (s *Session) call(ctx context.Context, method string, params func() any, result any) (*Conn, error) {
@@ -161,9 +166,8 @@ func (s *Session) Show(ctx context.Context, folder string, history int) error {
 	s.mu.Lock()
 	s.shown = s.showParams(folder, history)
 	s.mu.Unlock()
-	if snapshot := s.headSnapshot; snapshot != nil { // the stream resumes after it
-		s.headSnapshot = nil
-		s.receive(ctx, *snapshot)
+	if head := s.head.Load(); head != nil && head.snapshot != nil {
+		s.receive(ctx, *head.snapshot)
 	}
 	return s.follow(ctx)
 }

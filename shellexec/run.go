@@ -184,7 +184,7 @@ func (s *Shell) request(setup Setup, command Command) (keeper.Request, error) {
 	}
 	return keeper.Request{
 		Bash: cmp.Or(policy.Program("bash"), "/bin/bash"), Script: command.Script, Dir: s.config.Folder,
-		Env: s.config.environment(env, command.Call, path), Secrets: setup.Secrets,
+		Env: s.config.environment(env, command.Call, path), Secrets: setup.Secrets, Background: command.Background,
 	}, err
 }
 

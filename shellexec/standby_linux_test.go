@@ -38,6 +38,8 @@ func TestAWaitingBashRunsAScriptAsANewOneDoes(t *testing.T) {
 			"echo \"$0\" $# $SECONDS; echo $LINENO\necho $LINENO", "exit 7", "false", "nothing-by-this-name", "set -e; false; echo went on",
 			"cat; echo no input", "ls /proc/self/fd | cat", "cat <<'END'\n$HOME 项目 \x01 \\\nEND\n", "echo '" + strings.Repeat("long ", 2000) + "'",
 			"echo $SIMPLE_CODE_CALL; printenv SIMPLE_CODE_CALL PATH; pwd", "f() { return 3; }; f", "kill -TERM $$", "exec sh -c 'exit 4'", "# only a remark", "",
+			"exec 3>log; trap 'echo bye >&3; cat log' EXIT", "exec 3>&1 4>&2; trap 'exec 1>&3 2>&4; echo restored' EXIT; exec >out 2>&1",
+			"exec 10>lock 11>other; flock -n 10 && echo hi >&11; cat other", `echo "$BASH_EXECUTION_STRING"`, "ls /proc/$$/fd; true",
 		} {
 			command := shellexec.Command{Script: script, Call: "call 'two' $(x)"}
 			m.Release()
@@ -66,6 +68,15 @@ func TestAWaitingBashIsReplacedIfItDiesOrTheEnvironmentChanges(t *testing.T) {
 		m.ok("true")
 		equal(t, m.ok("echo $BASH_ENV; cat starts"), "startup\nstarted\nstarted\n")
 		equal(t, waiting.Alive(), false)
+	})
+}
+
+func TestAJobsPidIsThatOfItsProgram(t *testing.T) {
+	withStandby(t, func(t *testing.T, m *machine) {
+		m.standby()
+		id := m.call(shellexec.Command{Script: "sleep 300", Background: true}).Job
+		m.must(syscall.Kill(m.Jobs()[0].PID, syscall.SIGTERM))
+		equal(t, status(m.wait(id).ExitCode), 143)
 	})
 }
 

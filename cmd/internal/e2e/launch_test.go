@@ -91,3 +91,11 @@ func TestScNamesAProgramThatIsMissing(t *testing.T) {
 		w.Must(os.Rename(path+".away", path))
 	}
 }
+
+func TestAFirstTaskIsCancelledIfTheSupervisorCannotStart(t *testing.T) {
+	w := world(t)
+	w.Must(os.Mkdir(w.Paths.SupervisorLog(), 0o700))
+	expect(t, w.Run("-q", "run: sleep 300"), 1, "cannot start the supervisor")
+	w.Must(os.Remove(w.Paths.SupervisorLog()))
+	expect(t, w.Run("say: the folder is free"), 0, "the folder is free")
+}

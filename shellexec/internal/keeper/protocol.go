@@ -32,6 +32,8 @@ type Request struct {
 	Plan confine.Plan
 	// Terminal, if set, gives the command a pseudo-terminal in place of a pipe and no input.
 	Terminal *TerminalRequest `json:",omitempty"`
+	// Background says that it will be a job from the start.
+	Background bool `json:",omitempty"`
 	// Standby, with no other field, asks for a bash to wait for the next command. It gets no report.
 	Standby bool `json:",omitempty"`
 }

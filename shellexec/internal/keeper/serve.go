@@ -170,7 +170,7 @@ func spawn(request Request, input, output *os.File, group *syscall.SysProcAttr) 
 	}
 	defer source.Close()
 	go feed(pipe, request.Script)
-	return startBash(request, `eval "$(</dev/fd/3)" 3<&-`, group, input, output, output, source)
+	return startBash(request, evalScript, group, input, output, output, source)
 }
 
 // startBash gives bash the files as its descriptors, from 0 on.

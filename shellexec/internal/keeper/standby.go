@@ -17,7 +17,7 @@ import (
 const maxStandbyBytes = 4096
 
 // standby is a bash that was started ahead of its command, since loading bash is half of a short step.
-// It waits for the command's own variables on descriptor 3, and for its script on 4.
+// It waits for the command's own variables on descriptor 4, and for its script on 3.
 type standby struct {
 	like              Request // the command before, whose program, folder and environment it has
 	pid               int
@@ -25,8 +25,10 @@ type standby struct {
 	variables, script *os.File
 }
 
-// The bash of macOS cannot source a pipe.
-const standbyScript = `eval "$(</dev/fd/3)"; eval "$(</dev/fd/4)" 3<&- 4<&-`
+// evalScript runs the script that comes on descriptor 3. It first closes that for good, since the script may use the number.
+const evalScript = `BASH_EXECUTION_STRING=$(</dev/fd/3); exec 3<&-; eval -- "$BASH_EXECUTION_STRING"`
+
+const standbyScript = `eval "$(</dev/fd/4)"; exec 4<&-; ` + evalScript
 
 // changesPerCommand reports whether a variable is one that a standby sets when its command comes.
 func changesPerCommand(entry string) bool {
@@ -34,8 +36,9 @@ func changesPerCommand(entry string) bool {
 }
 
 // suitsStandby is false where the start of bash depends on the command, or itself does something.
+// A job's pid should be its program's, which bash -c becomes and eval does not.
 func suitsStandby(request Request) bool {
-	return request.Terminal == nil && !request.Plan.ConfinesCommand() && !slices.ContainsFunc(request.Env, func(entry string) bool {
+	return request.Terminal == nil && !request.Background && !request.Plan.ConfinesCommand() && !slices.ContainsFunc(request.Env, func(entry string) bool {
 		return strings.HasPrefix(entry, "BASH_ENV=") || strings.HasPrefix(entry, "SHELLOPTS=")
 	})
 }
@@ -49,7 +52,7 @@ func (s *server) startStandby(like Request) *standby {
 	b := &standby{like: like, output: output, variables: variables, script: script}
 	err := errors.Join(outputErr, variablesErr, scriptErr)
 	if err == nil {
-		b.pid, err = startBash(like, standbyScript, &syscall.SysProcAttr{Setpgid: true}, s.nothing, outputEnd, outputEnd, variablesEnd, scriptEnd)
+		b.pid, err = startBash(like, standbyScript, &syscall.SysProcAttr{Setpgid: true}, s.nothing, outputEnd, outputEnd, scriptEnd, variablesEnd)
 	}
 	if err != nil {
 		closeAll(output, variables, script)

@@ -9,7 +9,8 @@ import (
 	"simplecode/ipc"
 )
 
-// syncDelay lets a turn send its first request before its prompt is synced. The sync then runs while the model thinks.
+// syncDelay lets a one-shot's turn send its first request before its prompt is synced. The sync then runs
+// while the model thinks. That client waits for the whole turn anyway, and others are acknowledged sooner.
 const syncDelay = 10 * time.Millisecond
 
 // Submit queues a prompt, unless its id is known, and returns once it would survive a power cut. No command runs for it before then.
@@ -34,8 +35,8 @@ func (s *Scheduler) Submit(prompt ipc.Prompt) error {
 	if err != nil {
 		return err
 	}
-	if startsTurn {
-		s.Recheck()
+	s.Recheck()
+	if startsTurn && prompt.Mode == ipc.ModeOneShot {
 		select {
 		case <-e.awaited:
 		case <-time.After(syncDelay):

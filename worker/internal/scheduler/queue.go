@@ -52,14 +52,15 @@ func (q *queue) add(e *entry) (sync func() error, err error) {
 	return sync, nil
 }
 
-// settle takes the outcome of a prompt's sync. One that failed is forgotten, so that its client can send it again.
+// settle takes the outcome of a prompt's sync. One that failed is forgotten, now or at the end of
+// the turn that has taken it meanwhile, so that its client can send it again.
 func (q *queue) settle(e *entry, syncErr error) {
 	e.syncErr = syncErr
-	if e.state == syncing { // and not taken meanwhile
+	if e.state == syncing {
 		e.state = waiting
-	}
-	if syncErr != nil {
-		q.drop(e)
+		if syncErr != nil {
+			q.drop(e)
+		}
 	}
 	close(e.synced)
 }
@@ -112,10 +113,13 @@ func (q *queue) finishTurn(result ipc.TurnResult) {
 }
 
 func (q *queue) end(e *entry, result ipc.TurnResult) {
-	q.disk.remove(e, result.Turn)
 	q.drop(e)
 	e.state, e.result = ended, result
-	close(e.done)
+	defer close(e.done)
+	if e.syncErr != nil {
+		return
+	}
+	q.disk.remove(e, result.Turn)
 	// A copy, so that the prompt's text, images and environment are freed.
 	kept := &entry{Prompt: ipc.Prompt{ID: e.ID}, state: ended, synced: e.synced, done: e.done, result: result}
 	q.recent = append(q.recent[max(0, len(q.recent)-keptResults+1):], kept)

@@ -378,3 +378,23 @@ func TestAStopLeavesNoPromptForTheNextWorker(t *testing.T) {
 		}
 	})
 }
+
+func TestATurnWhosePromptFailsToSyncCanStillBeStopped(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b, fault := openBench(t, t.TempDir()), errors.New("input/output error")
+		b.queue.disk.sync = func(*os.File) error { return fault }
+		b.hooks.RunTurn = func(ctx context.Context, _ ipc.Prompt, _ bool, _ func() error) ipc.TurnResult {
+			<-ctx.Done() // the model is still answering
+			return ipc.TurnResult{Turn: 1}
+		}
+		b.start()
+		if err := b.Submit(prompt("a", ipc.ModeOneShot)); !errors.Is(err, fault) || !b.State().Active {
+			t.Fatalf("%v, %+v", err, b.State())
+		}
+		b.Cancel("a", nil)
+		synctest.Wait()
+		if _, _, err := b.Await(t.Context(), "a"); b.State().Active || ipc.CodeOf(err) != ipc.CodeNotFound {
+			t.Errorf("%v, %+v", err, b.State())
+		}
+	})
+}

@@ -129,22 +129,20 @@ func submitAndWait(ctx context.Context, paths ipc.Paths, prompt ipc.Prompt, out 
 	session := ipc.NewSession(paths, ipc.SessionHandlers{Event: out.event, Link: out.link})
 	defer session.Close()
 	session.WarnIfFrozen(prompt.Folder, display.Warn)
+	history := 0
+	if out.needsEvents() {
+		history = 1
+	}
+	session.HeadStart(prompt, history)
+	if history > 0 {
+		if err := session.Show(ctx, prompt.Folder, history); err != nil {
+			return ipc.TurnResult{}, err
+		}
+	}
 	// An interrupt cancels the turn but not these requests, so that sc exits only after the turn's command has ended.
 	requests, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer giveUp()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(cancelGrace, giveUp) })()
-	history, opening := 0, ctx
-	if out.needsEvents() {
-		history = 1
-	}
-	if session.HeadStart(ctx, prompt, history) { // from here on there may be a turn to cancel
-		opening = requests
-	}
-	if history > 0 {
-		if err := session.Show(opening, prompt.Folder, history); err != nil {
-			return ipc.TurnResult{}, err
-		}
-	}
 	if _, err := ipc.Submit.Call(requests, session, prompt); err != nil {
 		return ipc.TurnResult{}, err
 	}
@@ -174,7 +172,7 @@ func detach(ctx context.Context, paths ipc.Paths, prompt ipc.Prompt, out *output
 	} else {
 		prompt.Mode = ipc.ModeDetached
 	}
-	session.HeadStart(ctx, prompt, 0)
+	session.HeadStart(prompt, 0)
 	if _, err := ipc.Submit.Call(ctx, session, prompt); err != nil {
 		return err
 	}
