@@ -29,20 +29,28 @@ func peerOf(socket *net.UnixConn) (pid, uid int, err error) {
 
 // FindProcess describes a living process. A zombie counts as gone.
 func FindProcess(pid int) (Process, error) {
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	file, err := os.Open(fmt.Sprintf("/proc/%d/stat", pid))
 	if err != nil {
 		return Process{}, err
 	}
+	defer file.Close()
+	// This runs for every process of the machine when a command is ended, so it reads and splits no more than it needs.
+	const ppid, starttime = 4, 22
+	var buffer [512]byte
+	length, err := file.Read(buffer[:])
+	if err != nil {
+		return Process{}, err
+	}
+	stat := buffer[:length]
 	// The program's name, in brackets, may hold spaces and brackets. The field after it is number 3 in proc(5).
-	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-	if len(fields) < 22 || fields[0][0] == 'Z' || fields[0][0] == 'X' {
+	fields := bytes.SplitN(bytes.TrimSpace(stat[bytes.LastIndexByte(stat, ')')+1:]), []byte(" "), starttime-1)
+	if len(fields) < starttime-1 || fields[0][0] == 'Z' || fields[0][0] == 'X' {
 		return Process{}, os.ErrNotExist
 	}
 	field := func(number int) int64 {
 		value, _ := strconv.ParseInt(string(fields[number-3]), 10, 64)
 		return value
 	}
-	const ppid, starttime = 4, 22
 	return Process{PID: pid, Parent: int(field(ppid)), Start: field(starttime)}, nil
 }
 

@@ -81,7 +81,7 @@ func TestAJobsPidIsThatOfItsProgram(t *testing.T) {
 }
 
 func TestAWaitingBashEndsWithItsKeeper(t *testing.T) {
-	withStandby(t, func(t *testing.T, m *machine) {
+	withStandby(t, func(_ *testing.T, m *machine) {
 		dismissed := m.standby()
 		m.Release()
 		orphaned := m.standby()

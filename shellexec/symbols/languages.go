@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"simplecode/ipc"
 )
@@ -63,10 +62,10 @@ func ServedLanguages(folder, path string) (names []string) {
 			return err == nil
 		})
 	}
-	files := sync.OnceValue(func() []string { return topFiles(folder) })
+	files := topFiles(folder)
 	for _, language := range languages() {
 		isOwn := func(name string) bool { return language.ids[filepath.Ext(name)] != "" || name == language.manifest }
-		if slices.ContainsFunc(language.commands(folder), isInstalled) && slices.ContainsFunc(files(), isOwn) {
+		if slices.ContainsFunc(files, isOwn) && slices.ContainsFunc(language.commands(folder), isInstalled) {
 			names = append(names, language.name)
 		}
 	}

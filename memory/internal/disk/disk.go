@@ -82,11 +82,23 @@ func (d Dir) Info(name string) (fs.FileInfo, error) {
 
 // Stamp returns the current stamp of a file or a directory.
 func (d Dir) Stamp(name string) Stamp {
-	info, err := d.Info(name)
+	if d.Hides(name) {
+		return Stamp{}
+	}
+	return StampAt(d.Name() + "/" + name)
+}
+
+// StampAt returns the stamp of a whole path, without following a link. Each turn takes many, and os.Lstat would leave garbage for each.
+func StampAt(path string) Stamp {
+	var stat unix.Stat_t
+	err := unix.Lstat(path, &stat)
+	for errors.Is(err, unix.EINTR) {
+		err = unix.Lstat(path, &stat)
+	}
 	if err != nil {
 		return Stamp{}
 	}
-	return StampOf(info)
+	return Stamp{stat.Size, stat.Mtim.Nano()}
 }
 
 // Exists reports whether there is a file or a directory of that name.

@@ -43,14 +43,6 @@ func isLinkable(name string) bool {
 	return strings.HasPrefix(name, journal.Dir+"/") || strings.HasPrefix(name, journal.AsideDir+"/") || isUsage(name)
 }
 
-func stampAt(path string) disk.Stamp {
-	info, err := os.Lstat(path)
-	if err != nil {
-		return disk.Stamp{}
-	}
-	return disk.StampOf(info)
-}
-
 func sameStamp(original, copied disk.Stamp) bool {
 	return original.Size == copied.Size && sameTime(original.Time, copied.Time)
 }
@@ -79,8 +71,8 @@ func readFile(path string) []byte {
 
 // sameContent is false if either file is empty or missing.
 func sameContent(a, b string) bool {
-	size := stampAt(a).Size
-	if size == 0 || size != stampAt(b).Size {
+	size := disk.StampAt(a).Size
+	if size == 0 || size != disk.StampAt(b).Size {
 		return false
 	}
 	data := readFile(a)

@@ -68,7 +68,7 @@ func shardsIn(root string) []string {
 
 // InStep reports whether no file has come or gone in a directory since it was copied, or neither side has it.
 func (m Mirror) InStep(dir string) bool {
-	original, copied := stampAt(m.original(dir)), stampAt(m.copied(dir))
+	original, copied := disk.StampAt(m.original(dir)), disk.StampAt(m.copied(dir))
 	return original.Time == 0 && copied.Time == 0 || sameTime(inStepMark(original).Time, copied.Time)
 }
 
@@ -82,11 +82,11 @@ func inStepMark(original disk.Stamp) disk.Stamp {
 }
 
 // Has reports whether the copy has a file of this name.
-func (m Mirror) Has(name string) bool { return stampAt(m.copied(name)) != disk.Stamp{} }
+func (m Mirror) Has(name string) bool { return disk.StampAt(m.copied(name)) != disk.Stamp{} }
 
 // MarkInStep is for a directory that was in step, and has since gained only a file that is saved.
 func (m Mirror) MarkInStep(dir string) {
-	_ = setTime(m.copied(dir), inStepMark(stampAt(m.original(dir)))) // or the next pass lists it
+	_ = setTime(m.copied(dir), inStepMark(disk.StampAt(m.original(dir)))) // or the next pass lists it
 }
 
 // Save copies one file that the store has just written.
@@ -97,7 +97,7 @@ func (m Mirror) Save(name string) Result {
 // Appended follows one record that was added to a turn file, whose stamps before and after are given.
 // For a hard link there is nothing to do.
 func (m Mirror) Appended(name string, record []byte, before, after disk.Stamp) Result {
-	copied := stampAt(m.copied(name))
+	copied := disk.StampAt(m.copied(name))
 	if sameStamp(after, copied) {
 		return Result{}
 	}
@@ -184,7 +184,7 @@ func awaitQuiet(quiet time.Duration, dirs ...string) (waited bool) {
 	for began := time.Now(); time.Since(began) < quiet+maxExtraWait; waited = true {
 		var latest int64
 		for _, dir := range dirs {
-			latest = max(latest, stampAt(dir).Time)
+			latest = max(latest, disk.StampAt(dir).Time)
 		}
 		wait := quiet - time.Since(time.Unix(0, latest))
 		if wait <= 0 {

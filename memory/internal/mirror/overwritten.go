@@ -26,7 +26,7 @@ func (m Mirror) KeepOverwritten(folder disk.Dir, screen *origin.Screen, lastHidd
 		ours, theirs := readFile(m.copied(name)), readFile(m.original(name))
 		isSame := bytes.Equal(ours, theirs)
 		switch {
-		case len(ours) == 0, isSame && sameStamp(stampAt(m.original(name)), stampAt(m.copied(name))): // it was copied during a slow checkout
+		case len(ours) == 0, isSame && sameStamp(disk.StampAt(m.original(name)), disk.StampAt(m.copied(name))): // it was copied during a slow checkout
 		case isSame:
 			screen.Replaced(name) // git has only written the user's own file again
 			continue

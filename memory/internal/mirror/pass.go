@@ -76,8 +76,8 @@ func (m Mirror) Sync(names []string, options Options) Result {
 	return m.run(options, func(p *pass) {
 		var dirs []string
 		for _, name := range names {
-			switch present := stampAt(m.original(name)) != (disk.Stamp{}); {
-			case isMemoryFile(name) && stampAt(m.original(name)).Size > 0 && p.hasMemory && !p.folder.Hides(name):
+			switch present := disk.StampAt(m.original(name)) != (disk.Stamp{}); {
+			case isMemoryFile(name) && disk.StampAt(m.original(name)).Size > 0 && p.hasMemory && !p.folder.Hides(name):
 				p.saveIfChanged(name)
 			case isMemoryFile(name), isAttachmentDir(name) && !present:
 				dirs = append(dirs, path.Dir(name)) // only its neighbours can tell a deletion from a loss

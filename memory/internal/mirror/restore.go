@@ -77,7 +77,7 @@ func (r *Restore) firstTaken(losses []safetycopy.Lost) (first int) {
 }
 
 func areDifferentTurns(lostFile, presentFile string) bool {
-	return stampAt(presentFile).Size > 0 && stampAt(lostFile).Size > 0 &&
+	return disk.StampAt(presentFile).Size > 0 && disk.StampAt(lostFile).Size > 0 &&
 		!sameContent(lostFile, presentFile) && !identify(lostFile).overlaps(identify(presentFile))
 }
 
@@ -170,7 +170,7 @@ func (m Mirror) ReadLostTurn(turn int) []*message.Message {
 func (m Mirror) ReviveTurn(folder disk.Dir, turn int) error {
 	name, attachments := journal.Path(turn), journal.FilesDir(turn)
 	for _, lost := range slices.Backward(m.Copy.Losses()) {
-		if folder.Exists(name) || stampAt(lost.Path(name)) == (disk.Stamp{}) {
+		if folder.Exists(name) || disk.StampAt(lost.Path(name)) == (disk.Stamp{}) {
 			continue
 		}
 		var names []string

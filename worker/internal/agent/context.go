@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"strings"
+	"sync"
 
 	"simplecode/internal/phrase"
 	"simplecode/memory"
@@ -39,14 +40,17 @@ func (a *Agent) systemPrompt(auth *authority.Authority) (text string, warnings [
 	return auth.Redact(text), warnings
 }
 
+var toolsText = sync.OnceValue(func() (text string) {
+	for _, tool := range prompt.Tools() {
+		text += tool.Name + tool.Description + string(tool.Schema)
+	}
+	return text
+})
+
 // contextBudget tells memory how much room the conversation has, and how to get a summary.
 func contextBudget(auth *authority.Authority, system string) memory.Budget {
-	fixed := system
-	for _, tool := range prompt.Tools() {
-		fixed += tool.Name + tool.Description + string(tool.Schema)
-	}
 	return memory.Budget{
-		Window: auth.Model().ContextWindow, Output: auth.Model().MaxTokens, Fixed: fixed, Model: auth.Model().ID(),
+		Window: auth.Model().ContextWindow, Output: auth.Model().MaxTokens, Fixed: system + toolsText(), Model: auth.Model().ID(),
 		HighWater: auth.Settings.Memory.HighWater, LowWater: auth.Settings.Memory.LowWater,
 		Limit:         auth.Settings.Memory.MaxContextTokens,
 		Pointers:      auth.Settings.Memory.Pointers,

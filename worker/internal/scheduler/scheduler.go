@@ -32,7 +32,7 @@ type Hooks struct {
 	Busy func() bool
 	// Gone reports whether the folder has been deleted or moved.
 	Gone func() bool
-	// Trim returns spare memory to the system. Release drops caches too.
+	// Trim returns spare memory to the system, and may overlap a turn's start. Release drops caches too.
 	Trim, Release func()
 	// Changed follows each change of State or Escrow.
 	Changed func()
@@ -74,7 +74,8 @@ func (s *Scheduler) Run(ctx context.Context) {
 // awaitTurn waits until a turn can start, and returns false if the worker should end instead.
 // An idle worker uses no processor: only an event or one of three timers wakes it.
 func (s *Scheduler) awaitTurn(ctx context.Context) bool {
-	trim, release := time.After(trimAfter), time.After(releaseAfter)
+	defer time.AfterFunc(trimAfter, s.hooks.Trim).Stop() // outside the loop, whose next round would take memory again
+	release := time.After(releaseAfter)
 	for idleSince := time.Now(); ctx.Err() == nil && !s.State().Active; {
 		wait, needed := s.decideExit(idleSince)
 		var exit <-chan time.Time
@@ -88,8 +89,6 @@ func (s *Scheduler) awaitTurn(ctx context.Context) bool {
 		case <-ctx.Done():
 		case <-s.recheck:
 		case <-exit:
-		case <-trim:
-			s.hooks.Trim()
 		case <-release:
 			s.hooks.Release()
 		}

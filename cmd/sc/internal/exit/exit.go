@@ -13,7 +13,7 @@ import (
 	"simplecode/ipc"
 )
 
-// Status, as an error, ends sc with no message, because the command has printed its own.
+// Status is an exit status. As an error, it ends sc with no message, because the command has printed its own.
 type Status int
 
 // The statuses that sc --help lists.
