@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -17,6 +18,7 @@ import (
 	"simplecode/cmd/sc/internal/display"
 	"simplecode/cmd/sc/internal/exit"
 	"simplecode/cmd/sc/internal/oneshot"
+	"simplecode/cmd/sc/internal/subcommands"
 	"simplecode/cmd/sc/internal/worktree"
 	"simplecode/internal/places"
 	"simplecode/ipc"
@@ -39,7 +41,7 @@ func plainTask(args []string) (task oneshot.Task, paths ipc.Paths, isPlain bool)
 	flags.SetOutput(io.Discard)
 	oneshot.AddDirectoryFlag(flags, &directory)
 	oneshot.AddPlainFlags(flags, &task)
-	if flags.Parse(args) != nil || flags.NArg() == 0 && display.IsTerminal(os.Stdin) || flags.NArg() > 0 && mayBeSubcommand(flags.Arg(0)) {
+	if flags.Parse(args) != nil || flags.NArg() == 0 && display.IsTerminal(os.Stdin) || slices.Contains(subcommands.Names(), flags.Arg(0)) {
 		return task, paths, false
 	}
 	task.Text = strings.Join(flags.Args(), " ")
@@ -52,11 +54,6 @@ func plainTask(args []string) (task oneshot.Task, paths ipc.Paths, isPlain bool)
 	}
 	home, _ := filepath.EvalSymlinks(os.Getenv("HOME")) // a task there gets a warning first
 	return task, paths, err == nil && task.Folder != "/" && !places.Contains(task.Folder, home)
-}
-
-// mayBeSubcommand is false for a quoted sentence, and for Chinese.
-func mayBeSubcommand(word string) bool {
-	return !strings.ContainsFunc(word, func(r rune) bool { return r == ' ' || r > '~' })
 }
 
 // becomeTool returns only if it fails.

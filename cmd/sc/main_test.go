@@ -19,8 +19,8 @@ func TestOnlyAPlainTaskStaysInSc(t *testing.T) {
 		t.Fatal(err)
 	}
 	for line, want := range map[string]bool{
-		"fix the tests": true, "修复测试": true, "-q|-m|a/b|--effort=low|-C|.|fix it": true, "fix it|--json|-d": true, "usage of this API": true,
-		"ps": false, "-C|.|undo": false, "-q|memory|search|two words": false, "help": false, "__complete|a b": false, "fix|it": false,
+		"fix the tests": true, "修复测试": true, "fix|it": true, "-q|-m|a/b|--effort=low|-C|.|fix it": true, "fix it|--json|-d": true, "usage of this API": true,
+		"ps": false, "-C|.|undo": false, "-q|memory|search|two words": false, "help": false, "__complete|a b": false, "usage|of|this": false,
 		"--help|fix it": false, "-h": false, "-v": false, "--models": false, "--aside|fix it": false, "-t|5|fix it": false, "--nothing|fix it": false,
 		"-C|missing|fix it": false, "-C|/|fix it": false, "-C|" + home + "|fix it": false,
 	} {

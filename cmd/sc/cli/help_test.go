@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"simplecode/cmd/sc/internal/subcommands"
 )
 
 func TestHelpNamesEveryCommandInAGroupAndEveryFlag(t *testing.T) {
@@ -22,4 +26,19 @@ func TestHelpNamesEveryCommandInAGroupAndEveryFlag(t *testing.T) {
 			t.Errorf("--%s is missing from:\n%s", flag.Name, help)
 		}
 	})
+}
+
+func TestScKnowsEverySubcommandsName(t *testing.T) {
+	a := &app{}
+	root := a.rootCommand()
+	a.addCommands(root, nil)
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	names := []string{cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd}
+	for _, command := range root.Commands() {
+		names = append(append(names, command.Name()), command.Aliases...)
+	}
+	if listed := slices.Sorted(slices.Values(subcommands.Names())); !slices.Equal(listed, slices.Sorted(slices.Values(names))) {
+		t.Errorf("package subcommands lists %v, but there are %v", listed, names)
+	}
 }

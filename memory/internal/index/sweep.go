@@ -44,7 +44,8 @@ func (s *sweep) work() {
 
 // finish completes the sweep on every thread, and reports whether it has found a change.
 func (s *sweep) finish() (changed bool) {
-	for range min(runtime.GOMAXPROCS(0), len(s.queue)) {
+	const maxReaders = 4 // not GOMAXPROCS, which a new worker has yet to raise
+	for range min(runtime.NumCPU(), maxReaders, len(s.queue)) {
 		go s.work()
 	}
 	s.unchecked.Wait()
