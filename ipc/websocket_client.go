@@ -13,7 +13,7 @@ import (
 )
 
 // clientSocket is the dialling end of a WebSocket (RFC 6455), with only what our own servers need.
-// A library's client would link net/http and TLS into sc, which slows every start and doubles its memory.
+// A library's client would link net/http and TLS into sc, which adds 3 MB and slows every start.
 type clientSocket struct {
 	conn   net.Conn
 	reader *bufio.Reader

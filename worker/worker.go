@@ -142,7 +142,7 @@ func (w *worker) schedulerHooks() scheduler.Hooks {
 	a := w.agent
 	return scheduler.Hooks{
 		RunTurn: func(ctx context.Context, prompt ipc.Prompt, resumed bool, stored func() error) ipc.TurnResult {
-			go w.status.readSettings()
+			go w.status.readSettings() // only clients need it, so the turn does not wait
 			w.host.EndRemovedServers()
 			result := a.Run(ctx, prompt, resumed, stored)
 			usageRoutes{a.Paths, a.Folder}.turnEnded(result.Turn)

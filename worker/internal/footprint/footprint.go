@@ -17,7 +17,7 @@ var hasCollected atomic.Bool
 func AddThreadsWhenBusy() {
 	runtime.AddCleanup(new([32]byte), func(struct{}) {
 		hasCollected.Store(true)
-		runtime.GOMAXPROCS(min(runtime.NumCPU(), maxThreads))
+		runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), min(runtime.NumCPU(), maxThreads)))
 	}, struct{}{})
 }
 
