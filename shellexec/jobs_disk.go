@@ -24,10 +24,14 @@ func (s *Shell) adoptJobs() {
 	var unnumbered []keeper.Dir
 	for _, entry := range entries {
 		dir := keeper.Dir(filepath.Join(s.config.jobsDir(), entry.Name()))
-		if id, err := strconv.Atoi(entry.Name()); err == nil {
-			s.track(id, dir)
-		} else {
+		switch id, err := strconv.Atoi(entry.Name()); {
+		case err != nil:
 			unnumbered = append(unnumbered, dir)
+		case dir.HasRecord():
+			s.track(id, dir)
+		default: // a crash cut its pruning short, so its end has been told
+			s.lastID = max(s.lastID, id)
+			_ = os.RemoveAll(string(dir)) // the next worker tries again
 		}
 	}
 	slices.SortFunc(s.jobs, func(a, b *job) int { return a.id - b.id })

@@ -225,3 +225,14 @@ func TestAStrangerWithAJobsOldPidIsLeftAlone(t *testing.T) {
 		equal(t, now.Alive(), true)
 	}, none)
 }
+
+func TestAJobThatWasHalfPrunedAtACrashIsNotReportedAgain(t *testing.T) {
+	at(t, func(t *testing.T, m *machine) {
+		job := m.wait(m.call(shellexec.Command{Script: "true", Background: true}).Job)
+		m.MarkReported(job.ID)
+		m.must(os.Remove(filepath.Join(filepath.Dir(job.Log), "record.jsonl")))
+		m.open()
+		equal(t, len(m.Unreported()), 0)
+		equal(t, m.call(shellexec.Command{Script: "true", Background: true}).Job, job.ID+1)
+	}, none)
+}

@@ -9,6 +9,8 @@ package keeper
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -81,6 +83,12 @@ func (d Dir) Log() string { return filepath.Join(string(d), "output.log") }
 func (d Dir) Lock() string { return d.record() }
 
 func (d Dir) record() string { return filepath.Join(string(d), "record.jsonl") }
+
+// HasRecord is false for a directory that is partly removed.
+func (d Dir) HasRecord() bool {
+	_, err := os.Lstat(d.record())
+	return !errors.Is(err, fs.ErrNotExist)
+}
 
 // Read returns the record. What is missing or torn leaves its fields unset.
 func (d Dir) Read() (record Record) {
