@@ -119,7 +119,8 @@ func TestATimeoutIsStoredAsOne(t *testing.T) {
 	for folder, limit := range map[string]string{".": "4s", "child": "4s", "sub": "2s"} {
 		stored := func() string { return w.Read(folder + "/.simple-code/memory/turns/000/turn-000001.jsonl") }
 		w.Eventually("the turn's end", func() bool { return strings.Contains(stored(), `"notice"`) })
-		if text := stored(); !strings.Contains(text, "This turn timed out after "+limit) || strings.Contains(text, "interrupted") {
+		// The inner sc may print "sc: interrupted", if its SIGTERM comes before its worker's answer.
+		if text := stored(); !strings.Contains(text, "This turn timed out after "+limit) || strings.Contains(text, "user interrupted") {
 			t.Errorf("%s: %s", folder, text)
 		}
 	}
