@@ -89,3 +89,13 @@ func TestAWaitingBashEndsWithItsKeeper(t *testing.T) {
 		m.eventually("their ends", func() bool { return !dismissed.Alive() && !orphaned.Alive() })
 	})
 }
+
+func TestAWaitingBashDoesNotFollowAMovedFolder(t *testing.T) {
+	withStandby(t, func(t *testing.T, m *machine) {
+		m.standby()
+		m.must(os.Rename(m.folder, m.folder+".old"))
+		m.write(".simple-code/format", "1\n")
+		m.ok("touch here")
+		equal(t, m.exists("here"), true)
+	})
+}

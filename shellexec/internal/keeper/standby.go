@@ -19,7 +19,8 @@ const maxStandbyBytes = 4096
 // standby is a bash that was started ahead of its command, since loading bash is half of a short step.
 // It waits for the command's own variables on descriptor 4, and for its script on 3.
 type standby struct {
-	like              Request // the command before, whose program, folder and environment it has
+	like              Request     // the command before, whose program, folder and environment it has
+	dir               os.FileInfo // where it waits; the folder may be moved or replaced meanwhile
 	pid               int
 	output            *os.File
 	variables, script *os.File
@@ -49,8 +50,9 @@ func (s *server) startStandby(like Request) *standby {
 	variablesEnd, variables, variablesErr := os.Pipe()
 	scriptEnd, script, scriptErr := os.Pipe()
 	defer closeAll(outputEnd, variablesEnd, scriptEnd)
-	b := &standby{like: like, output: output, variables: variables, script: script}
-	err := errors.Join(outputErr, variablesErr, scriptErr)
+	dir, dirErr := os.Stat(like.Dir)
+	b := &standby{like: like, dir: dir, output: output, variables: variables, script: script}
+	err := errors.Join(outputErr, variablesErr, scriptErr, dirErr)
 	if err == nil {
 		b.pid, err = startBash(like, standbyScript, &syscall.SysProcAttr{Setpgid: true}, s.nothing, outputEnd, outputEnd, scriptEnd, variablesEnd)
 	}
@@ -68,7 +70,8 @@ func (b *standby) take(request Request) (runs bool) {
 	}
 	variables := "SECONDS=0; export " + shellquote.Join(slices.DeleteFunc(slices.Clone(request.Env), func(entry string) bool { return !changesPerCommand(entry) })...)
 	same := func(a, b string) bool { return a == b || changesPerCommand(a) && changesPerCommand(b) }
-	runs = suitsStandby(request) && request.Bash == b.like.Bash && request.Dir == b.like.Dir && slices.EqualFunc(request.Env, b.like.Env, same) &&
+	dir, _ := os.Stat(request.Dir) // without one, a new bash meets the error
+	runs = suitsStandby(request) && request.Bash == b.like.Bash && os.SameFile(dir, b.dir) && slices.EqualFunc(request.Env, b.like.Env, same) &&
 		max(len(variables), len(request.Script)) <= maxStandbyBytes && feed(b.variables, variables) && feed(b.script, request.Script)
 	if !runs {
 		b.end()
